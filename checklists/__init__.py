@@ -1,0 +1,1 @@
+"""Reporting and appraisal instruments, paraphrased, as data."""

@@ -1,0 +1,1 @@
+"""Checklist answers and reviewer checks, decided from the evidence alone."""

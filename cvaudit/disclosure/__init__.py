@@ -1,0 +1,1 @@
+"""Small-count protection, applied to the evidence before anything is rendered."""

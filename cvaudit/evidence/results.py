@@ -1,0 +1,112 @@
+"""results.json: every number that a check or a run reports."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ValidationError
+
+from cvaudit.errors import CvauditError
+from cvaudit.evidence.appraisal import Checklists, Concern, Readiness, ReviewCheck, Statement
+from cvaudit.evidence.base import Evidence
+from cvaudit.evidence.description import (
+    CohortSummary,
+    Comparison,
+    DevelopmentSize,
+    Flow,
+    FollowUp,
+    IncidenceStep,
+    ValidationSize,
+)
+from cvaudit.evidence.gate import Gate
+from cvaudit.evidence.model import Explanation, Model
+from cvaudit.evidence.performance import Bootstrap, Clusters, Performance, SensitivityResult, Update
+from cvaudit.evidence.provenance import Disclosure, Provenance
+
+_INDEPENDENCE = ("external", "geographic", "temporal")
+
+
+class Design(Evidence):
+    """The study's own choices, as far as readers need them."""
+
+    outcome: str  # its label
+    eligibility: tuple[str, ...] = ()
+    subgroups: dict[str, str] = {}  # column → label
+    sociodemographic: dict[str, str] = {}  # column → label, for every such column of the schema
+    thresholds: tuple[float, ...] = ()
+    appendices: tuple[str, ...] = ()
+
+
+class Results(Evidence):
+    format: Literal["cvaudit-results"] = "cvaudit-results"
+    version: Literal[1] = 1
+    title: str
+    synthetic: bool = False
+    provenance: Provenance
+    disclosure: Disclosure | None = None
+
+    gate: Gate
+    cohort_gates: dict[str, Gate] = {}  # validation cohorts that came in their own extract
+
+    # The rest is empty for a check, and for a run that the gate blocked.
+    design: Design | None = None
+    flow: Flow | None = None
+    cohort: CohortSummary | None = None
+    cohorts: dict[str, CohortSummary] = {}
+    table_one: dict[str, Comparison] = {}  # "development" or a cohort's name → groups "all", "0", "1"
+    cohort_comparisons: dict[str, Comparison] = {}  # a cohort's name → groups "development" and that name
+    group_comparisons: dict[str, Comparison] = {}  # a sociodemographic column → its levels
+    incidence: dict[str, tuple[IncidenceStep, ...]] = {}
+    follow_up: FollowUp | None = None
+    sample_size: DevelopmentSize | None = None
+    validation_size: dict[str, ValidationSize] = {}
+
+    model: Model | None = None
+    performance: dict[str, Performance] = {}
+    bootstrap: Bootstrap | None = None
+    clusters: Clusters | None = None
+    updates: tuple[Update, ...] = ()
+    explanation: Explanation | None = None
+    sensitivity: dict[str, SensitivityResult] = {}
+
+    checklists: Checklists | None = None
+    review: tuple[ReviewCheck, ...] = ()
+    concerns: tuple[Concern, ...] = ()
+    limitations: tuple[str, ...] = ()
+    conclusion: str | None = None
+    statements: dict[str, Statement] = {}
+    readiness: Readiness | None = None
+
+    @property
+    def blocked(self) -> bool:
+        return any(gate.verdict == "block" for gate in (self.gate, *self.cohort_gates.values()))
+
+    @property
+    def develops(self) -> bool:
+        return self.model is not None and self.model.kind != "given"
+
+    @property
+    def evaluates(self) -> bool:
+        """Whether a model is scored on people who had no part in making it."""
+        return self.model is not None and (self.model.kind == "given" or bool(self.cohorts))
+
+    @property
+    def leading_set(self) -> str:
+        """The most independent estimate; among cohorts of one kind, the first that the study names."""
+        ranked = sorted(self.cohorts, key=lambda name: _INDEPENDENCE.index(self.cohorts[name].kind))
+        sets = [name for name in (*ranked, "evaluation", "corrected", "apparent") if name in self.performance]
+        return next((name for name in sets if self.performance[name].auc.estimate is not None), sets[-1])
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+    @classmethod
+    def read(cls, folder: Path | str) -> Self:
+        path = Path(folder) / "results.json"
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            remedy = "Name a numbered folder, such as audit/0001-run."
+            raise CvauditError(str(path), f"The file cannot be read: {error.strerror}.", remedy) from None
+        except ValidationError:
+            remedy = "Run 'cvaudit verify' on the trail, or upgrade cvaudit if a newer release wrote it."
+            raise CvauditError(str(path), "This is not a results file of format version 1.", remedy) from None

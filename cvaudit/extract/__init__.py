@@ -1,0 +1,1 @@
+"""Files and databases to text cells, text cells to typed values."""

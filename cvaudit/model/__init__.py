@@ -1,0 +1,1 @@
+"""Terms, imputation and solvers: the only place where anything is learned."""

@@ -1,0 +1,25 @@
+"""Lets any stage say how far it has come, without knowing who listens."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+
+Advance = Callable[[float], None]
+Listener = Callable[[str, float | None], AbstractContextManager[Advance]]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+def task(description: str, total: float | None = None) -> AbstractContextManager[Advance]:
+    """Use as `with task("Bootstrap", 1000) as advance: ... advance(1)`."""
+    listener = _listener.get()
+    return listener(description, total) if listener else nullcontext(lambda _: None)
+
+
+@contextmanager
+def reported_to(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -1,0 +1,1 @@
+"""HTML, PDF, Word, figures and the calculator. Estimates nothing."""

@@ -1,0 +1,1 @@
+"""The files that users write: schema, study and answers."""

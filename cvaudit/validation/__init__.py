@@ -1,0 +1,1 @@
+"""Performance measures, the bootstrap, validation cohorts and subgroups."""

@@ -1,0 +1,1 @@
+"""Schemas, example studies and the library of clinical ranges."""

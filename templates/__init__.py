@@ -1,0 +1,1 @@
+"""Jinja templates, styles and scripts of everything that cvaudit prints."""
