@@ -1,12 +1,13 @@
 """The shapes that every result is built from."""
 
 from math import isfinite
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict
 
 # A number of patients or rows. It is None only where a release pack hides it.
-Count = int | None
+COUNT = "count"
+Count = Annotated[int | None, COUNT]
 
 
 class Evidence(BaseModel):

@@ -44,6 +44,11 @@ def share(value: float | None, decimals: int = 1) -> str:
     return f"{fixed(value * 100, decimals)}%"
 
 
+def risk(threshold: float) -> str:
+    """A chosen threshold, with no more digits than it has."""
+    return f"{threshold * 100:.6g}%"
+
+
 def percent(part: Count, whole: Count, decimals: int = 1) -> str:
     """Worked out from the counts as shown, so that it can never reveal a hidden one."""
     return "–" if part is None or not whole else share(part / whole, decimals)

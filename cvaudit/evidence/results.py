@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import ValidationError
 
 from cvaudit.errors import CvauditError
-from cvaudit.evidence.appraisal import Checklists, Concern, Readiness, ReviewCheck, Statement
+from cvaudit.evidence.appraisal import ApprovalScope, Checklists, Concern, Readiness, ReviewCheck, Statement
 from cvaudit.evidence.base import Evidence
 from cvaudit.evidence.description import (
     CohortSummary,
@@ -17,12 +17,17 @@ from cvaudit.evidence.description import (
     IncidenceStep,
     ValidationSize,
 )
-from cvaudit.evidence.gate import Gate
+from cvaudit.evidence.gate import Gate, Verdict
 from cvaudit.evidence.model import Explanation, Model
 from cvaudit.evidence.performance import Bootstrap, Clusters, Performance, SensitivityResult, Update
 from cvaudit.evidence.provenance import Disclosure, Provenance
 
 _INDEPENDENCE = ("external", "geographic", "temporal")
+_SET_LABELS = {
+    "apparent": "Development, apparent",
+    "corrected": "Development, optimism-corrected",
+    "evaluation": "The evaluation cohort",
+}
 
 
 class Design(Evidence):
@@ -74,11 +79,17 @@ class Results(Evidence):
     limitations: tuple[str, ...] = ()
     conclusion: str | None = None
     statements: dict[str, Statement] = {}
+    approval: ApprovalScope | None = None
     readiness: Readiness | None = None
 
     @property
-    def blocked(self) -> bool:
-        return any(gate.verdict == "block" for gate in (self.gate, *self.cohort_gates.values()))
+    def gates(self) -> tuple[Gate, ...]:
+        return (self.gate, *self.cohort_gates.values())
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of every extract's."""
+        return max((gate.verdict for gate in self.gates), key=("pass", "warn", "block").index)
 
     @property
     def develops(self) -> bool:
@@ -95,6 +106,11 @@ class Results(Evidence):
         ranked = sorted(self.cohorts, key=lambda name: _INDEPENDENCE.index(self.cohorts[name].kind))
         sets = [name for name in (*ranked, "evaluation", "corrected", "apparent") if name in self.performance]
         return next((name for name in sets if self.performance[name].auc.estimate is not None), sets[-1])
+
+    def set_label(self, name: str) -> str:
+        if name in self.cohorts:
+            return f"{self.cohorts[name].kind.capitalize()} validation ({name})"
+        return _SET_LABELS.get(name, name)
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"

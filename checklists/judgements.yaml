@@ -1,0 +1,148 @@
+# What PROBAST and PROBAST+AI ask, each judged once. A judgement without a rule waits for the assessor.
+# Rules are in cvaudit/appraisal/bias_rules.py; each picks one of the sentences under `says`.
+# Neither instrument's published form fixes the limits below, so sentences call them cvaudit's convention.
+
+data_source: {ask: "Is the origin of the data suitable, and can it be traced?"}
+design: {ask: "Does the design suit risk prediction (a cohort, trial or registry, not an unnested case-control study)?"}
+representative: {ask: "After inclusions and exclusions, are these the people that the model is meant for?"}
+uniform_predictors: {ask: "Was each predictor defined and measured in the same way for everyone?"}
+blind_predictors: {ask: "Were predictors measured without knowing the outcome?"}
+available_predictors:
+  ask: Can every predictor be known at the moment when the model would be used?
+  rule: available_predictors
+  says:
+    leak: The gate found that {$columns} may give the outcome away.
+uniform_preparation:
+  ask: Were the predictors prepared in the same way for everyone?
+  rule: uniform_preparation
+  says:
+    same: One schema and one set of transformations served every row. What was done before the extract is not known.
+outcome_method: {ask: "Was the outcome established by an accepted method?"}
+outcome_standard: {ask: "Is the outcome's definition a standard one, or was it fixed before the analysis?"}
+outcome_separate: {ask: "Is the outcome defined without any of the predictors?"}
+uniform_outcome: {ask: "Was the outcome defined and established in the same way for everyone?"}
+blind_outcome: {ask: "Was the outcome established without knowing the predictors?"}
+time_interval: {ask: "Is the time between measuring the predictors and the outcome clinically suitable?"}
+complexities: {ask: "Were censoring, competing risks and any sampling of controls absent, or allowed for?"}
+
+enough_events:
+  ask: Did enough participants have the outcome?
+  rule: enough_events
+  limits: {adequate: 20, inadequate: 10, flexible: 200, validation: 100}
+  says:
+    development: >-
+      {cohort.events|event} for {model.parameters|parameter}, or {sample_size.events_per_parameter|1} of the rarer
+      outcome for each. By cvaudit's convention {$adequate} is enough, under {$inadequate} is not, and Riley's criteria
+      decide in between.
+    flexible: >-
+      {cohort.events|event} for {model.parameters|input term}. A flexible learner spends more than one parameter on
+      each, so cvaudit's convention asks for {$flexible} events a term.
+    validation: >-
+      {$label} has {performance.$set.events|event} among {performance.$set.n}. cvaudit's convention asks for
+      {$validation} with the outcome and {$validation} without.
+sample_size:
+  ask: Is the sample shown to be large enough?
+  rule: sample_size
+  says:
+    development: Riley's criteria ask for {sample_size.required} participants; there are {sample_size.available}.
+    flexible: Riley's criteria were made for regression, and do not show how many participants this model needs.
+    validation: >-
+      {$label} has {validation_size.$set.available} participants; Riley's criteria for validation ask for
+      {validation_size.$set.required}.
+coding:
+  ask: Were continuous predictors kept continuous, and coded in validation as in development?
+  rule: coding
+  says:
+    continuous: The analysis cut no continuous predictor into groups, and took categories as the extract gave them.
+    banded: The levels of {$columns} look like bands of a continuous measurement.
+    unchanged: The same definitions, transformations and knots were applied unchanged.
+    as_written: The model was applied as written. That the extract's columns mean what the original's did is not known.
+all_analysed:
+  ask: Was everyone who was enrolled analysed?
+  rule: all_analysed
+  limits: {lost: 0.05}
+  says:
+    all: No eligible row lacked the outcome or went unscored. Losses before the extract was made are not known.
+    few: >-
+      Some eligible rows lacked the outcome or could not be scored, but no more than the {$lost} that cvaudit's
+      convention allows.
+    many: More than {$lost} of eligible rows, cvaudit's convention, lacked the outcome or could not be scored.
+missing_values:
+  ask: Were missing values dealt with soundly?
+  rule: missing_values
+  limits: {incomplete: 0.05}
+  says:
+    none: No predictor value is missing.
+    dropped: Rows with a missing predictor were left out.
+    imputed: Multiple imputation by chained equations, with {model.imputation.imputations|imputation}.
+    deployed: The model was developed with multiple imputation, and is scored with gaps filled as they would be in use.
+    few: Gaps were filled with single values, in no more than the {$incomplete} of rows that cvaudit's convention allows.
+    single: Gaps were filled with single values, which ignores their uncertainty, in over {$incomplete} of rows (cvaudit's convention).
+    indicators: Gaps were filled with single values and flagged by indicators, in over {$incomplete} of rows (cvaudit's convention).
+no_screening:
+  ask: Were predictors chosen without testing them against the outcome one at a time?
+  rule: no_screening
+  says:
+    none: All {model.parameters|candidate parameter} entered together. Screening before the study file was written is not known.
+    changed: The predictors differ from those of the first plan in the trail, so results may have guided the choice.
+performance_measures:
+  ask: Were discrimination and calibration both properly assessed?
+  rule: performance_measures
+  says:
+    both: AUC, calibration slope, calibration in the large, a calibration plot and net benefit are reported.
+    lacking: "{$label} is too small, or too one-sided, for both discrimination and calibration to be estimated."
+optimism:
+  ask: Was performance corrected for overfitting and optimism?
+  rule: optimism
+  limits: {replicates: 100, failed: 0.05}
+  says:
+    corrected: >-
+      {bootstrap.used|bootstrap replicate} of the whole pipeline took the AUC from {performance.apparent.auc.estimate}
+      to {performance.corrected.auc.estimate}.
+    weak: >-
+      {bootstrap.used} of {bootstrap.tried|replicate} could be used. cvaudit's convention asks for {$replicates}, with
+      at most {$failed} failing.
+    none: There was no internal validation.
+model_matches:
+  ask: Is the published model the one that was fitted?
+  rule: model_matches
+  says:
+    same: The equation, nomogram and calculator are all made from the fitted model's file.
+recalibrated:
+  ask: If classes were rebalanced, were the risks recalibrated afterwards?
+  rule: recalibrated
+  says:
+    unweighted: The model was fitted without any correction for class imbalance.
+    weighted: The classes were weighted, and the published risks were not recalibrated.
+overfitting:
+  ask: Were enough steps taken against overfitting?
+  rule: overfitting
+  says:
+    large: The sample meets Riley's criteria.
+    penalised: The coefficients are penalised, but the sample falls short of Riley's criteria, and a penalty does not make up for that.
+    neither: The sample falls short of Riley's criteria, and the coefficients are not penalised.
+beyond_apparent:
+  ask: Was the model evaluated on more than the data that it was fitted on?
+  rule: beyond_apparent
+  says:
+    validated: The model was validated by resampling or on separate data.
+    given: The model was not fitted here. That it was developed on other people is not known.
+    apparent: Only apparent performance was estimated.
+unweighted_evaluation:
+  ask: If classes were rebalanced, was performance measured on the data as they are?
+  rule: unweighted_evaluation
+  says:
+    unweighted: The model was fitted without any correction for class imbalance.
+    weighted: Class weights served the fit alone; every measure counts each row once.
+no_leakage:
+  ask: If the data were split for internal validation, did the test data stay out of development?
+  rule: no_leakage
+  says:
+    unsplit: Internal validation used resampling, not a split.
+    by_site: Each site was scored by a model that was learned, preparation included, without it.
+whole_pipeline:
+  ask: Did each resample repeat every step of development?
+  rule: whole_pipeline
+  says:
+    whole: Each of {bootstrap.used|replicate} repeated every step that learns from the data.
+    none: There was no resampling.

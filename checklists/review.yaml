@@ -1,0 +1,143 @@
+# What a statistical reviewer would point out. Rules are in cvaudit/appraisal/review_rules.py, under the same codes.
+# `seen` words the finding, `limitation` drafts it for the discussion, and `domain` places it in the table of concerns.
+
+sample-too-small:
+  title: The sample is too small for this model
+  domain: Analysis
+  seen: >-
+    There are {cohort.n} participants and {cohort.events|event} for {model.parameters|candidate parameter}. Riley's
+    criteria ask for {sample_size.required} participants.
+  why: With too few events, coefficients and individual risks change from one sample to the next, penalty or not.
+  action: Collect more data, or cut the parameters using outside knowledge and not these results.
+  limitation: The sample falls short of Riley's criteria, so the model may be overfitted and individual risks are uncertain.
+no-better-than-null:
+  title: The model is not shown to beat the event rate
+  domain: Analysis
+  seen: >-
+    {$label}: the Brier score is {performance.$set.brier.estimate} against {performance.$set.null_brier} for giving
+    everyone the event rate, a scaled Brier score of {performance.$set.ipa}.
+  why: The interval does not lie above zero, so the risks may be no more accurate than one figure for everyone.
+  action: Report the scaled score beside the Brier score, and do not call a low Brier score good.
+  limitation: The data do not show that the predicted risks are more accurate than the event rate alone.
+unexpected-direction:
+  title: A predictor runs against expectation
+  domain: Predictors
+  seen: Higher values of {$predictor} go with {$direction} predicted risk, but the study expected {$expected}.
+  why: Correlated predictors, a coding error or chance can reverse a sign, and clinicians will distrust the model.
+  action: Check the coding and units, and look at the sign's stability across replicates before explaining it.
+  limitation: At least one predictor acts against clinical expectation, which may reflect chance or correlated predictors.
+relies-on-missingness:
+  title: The model leans on which values are missing
+  domain: Missing data
+  limits: {rank: 5}
+  seen: The indicator "{$term}" ranks {$place} of {$terms} terms by standardised coefficient.
+  why: Whether a test is ordered reflects local habit, which differs between hospitals and changes once a model is in use.
+  action: Compare with multiple imputation without indicators, and validate where ordering habits differ.
+  limitation: Predictions depend on which tests were ordered, which limits generalisability to places with other habits.
+much-single-imputation:
+  title: Many rows rest on single fill values
+  domain: Missing data
+  limits: {incomplete: 0.2}
+  seen: "{cohort.incomplete} of {cohort.n} rows lack at least one predictor, and no analysis used multiple imputation."
+  why: One value for every gap weakens associations and hides the uncertainty that missing data bring.
+  action: "Add a sensitivity analysis with 'missing: {method: mice}'."
+  limitation: Gaps were filled with single values, which can bias coefficients and understates their uncertainty.
+subgroup-one-class:
+  title: A subgroup holds only one outcome
+  domain: Analysis
+  seen: "{$label}: everyone in {$levels} of {$column} has the same outcome."
+  why: Discrimination and calibration do not exist in such a group. It may be defined by the outcome itself.
+  action: Define subgroups by what is known when the prediction is made, or merge small ones.
+  limitation: Performance could not be estimated in subgroups that hold only one outcome.
+fairness-not-assessed:
+  title: Fairness was not assessed
+  domain: Ethics and governance
+  seen: The model uses {$columns}, but performance is not reported by {$columns}.
+  why: A model can be accurate overall and still misjudge the risk of one group.
+  action: List these columns under 'subgroups'.
+  limitation: Performance was not compared across all sociodemographic groups that the model uses, so unequal accuracy may go unseen.
+class-weights-miscalibrate:
+  title: Class weights distort the risks
+  domain: Analysis
+  seen:
+    primary: The model weights the classes, and its ratio of observed to expected events is {performance.apparent.oe}.
+    sensitivity: >-
+      The sensitivity analysis "{$name}" weights the classes, and its ratio of observed to expected events is
+      {sensitivity.$name.performance.apparent.oe}.
+  why: Weights fit the model to a population in which half have the outcome, so its outputs are not real risks.
+  action: Publish the unweighted model, and choose a threshold to suit the decision.
+  limitation: Outputs of a class-weighted fit are biased as risks, and should not be read as probabilities.
+outcome-leak:
+  title: A predictor may give the outcome away
+  domain: Predictors
+  limits: {auc: 0.99}
+  seen:
+    column: The gate found that {$columns} may give the outcome away.
+    model: The apparent AUC is {performance.apparent.auc.estimate}, which clinical predictors seldom reach.
+  why: A value recorded after the outcome, or because of it, makes a model look far better than it can be in use.
+  action: Confirm that every predictor is known before the outcome, and remove any that is not.
+  limitation: A predictor may carry information from after the outcome, which would bias performance upwards.
+few-validation-events:
+  title: A validation cohort has too few events
+  domain: Analysis
+  limits: {events: 100}
+  seen: "{$label} has {performance.$set.events|event} among {performance.$set.n} participants."
+  why: cvaudit's convention asks for 100 with the outcome and 100 without; with fewer, calibration above all is imprecise.
+  action: Read its intervals and not its point estimates, and validate on a larger cohort.
+  limitation: A validation cohort has few participants with, or without, the outcome, so its estimates are uncertain.
+miscalibrated:
+  title: Risks are miscalibrated in validation
+  domain: Applicability
+  limits: {tolerance: 0.1}
+  seen: >-
+    {$label}: the calibration slope is {performance.$set.calibration_slope} and the ratio of observed to expected
+    events is {performance.$set.oe}. Both should be 1.
+  why: Decisions at a risk threshold go wrong when risks are too high, too low or too extreme.
+  action: Recalibrate for that setting, and validate the updated model on new patients.
+  limitation: Calibration did not hold in validation, so the risks may not generalise without updating.
+no-net-benefit:
+  title: No net benefit at some thresholds
+  domain: Applicability
+  seen: "{$label}: at a threshold of {$thresholds}, the model does no better than treating everyone or no one."
+  why: At such a threshold, acting on the model gains nothing over the simpler policy.
+  action: Do not propose the model for decisions at those thresholds.
+  limitation: At some of the stated thresholds the model offers no net benefit over the default strategies.
+failed-replicates:
+  title: Many bootstrap replicates failed
+  domain: Analysis
+  limits: {failed: 0.05}
+  seen: "{bootstrap.failed} of {bootstrap.tried|replicate} could not be fitted."
+  why: The hardest resamples are the ones left out, so the correction for optimism is probably too small.
+  action: Use a penalised or Firth model, or merge rare levels.
+  limitation: Many bootstrap replicates failed, so the corrected estimates may still be optimistic.
+no-internal-validation:
+  title: Optimism was not estimated
+  domain: Analysis
+  seen: No bootstrap replicate was used.
+  why: A model always looks better on the data that it was fitted on.
+  action: Run with bootstrap replicates before reporting any development result.
+  limitation: Performance in the development data is apparent only, and so biased upwards.
+no-external-validation:
+  title: No external validation
+  domain: Applicability
+  seen:
+    none: The model was not tested on patients from another time or place.
+    temporal: The model was tested on later patients from the same source, but not in another place.
+    sites: The model was tested by leaving out sites of this study, but not on data from another source.
+  why: Case mix, measurement and practice differ between places, and performance usually falls.
+  action: Validate the saved model on another institution's patients.
+  limitation: The model has not been validated on data from another source, so its generalisability is unknown.
+repeated-looks:
+  title: A validation cohort has been looked at before
+  domain: Analysis
+  seen: '{$label} has been evaluated in {provenance.history.looks.$set|run}, and the plan has changed since the first.'
+  why: Changing a model after seeing its validation turns the validation data into development data.
+  action: Report each change and its reason, and treat the validation as less than independent.
+  limitation: The plan changed after validation data had been seen, which may bias validation results upwards.
+waived-finding:
+  title: A blocking finding was waived
+  domain: Ethics and governance
+  seen: '{$by} waived the finding "{$finding}".'
+  why: The analysis ran on data that failed the agreed checks.
+  action: Have the source corrected, and run again on the new extract.
+  limitation: A blocking data-quality finding was waived and not corrected, which may bias the results.

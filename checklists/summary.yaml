@@ -1,0 +1,67 @@
+# The conclusion, and the mitigations in the table of concerns. Each sentence is used when its condition holds.
+
+conclusion:
+  lead:
+    apparent: >-
+      On the data that it was fitted on, the model has an AUC of {performance.$set.auc}. That overstates what it would
+      do for new patients.
+    corrected: After correction for optimism, the model has an AUC of {performance.$set.auc} in patients like those studied.
+    evaluation: In these data the model has an AUC of {performance.$set.auc}.
+    cohort: In {$kind} validation ({$set}), the model has an AUC of {performance.$set.auc}.
+    cohorts: Across {$number} validation cohorts, the model's AUC runs from {performance.$lowest.auc} to {performance.$highest.auc}.
+  # The first line with one of its reviewer checks among those that fired.
+  reach:
+    - checks: [outcome-leak]
+      says: Until a leak of the outcome is ruled out, these figures should not be relied on.
+    - checks: [no-better-than-null]
+      says: Its risks were not always shown to be more accurate than the event rate alone, so the findings are exploratory.
+    - checks: [sample-too-small]
+      says: The sample is too small for a stable model, so the findings are exploratory.
+    - checks: [miscalibrated]
+      says: Its risks were not well calibrated in validation, and would need updating and testing again.
+    - checks: [no-internal-validation, failed-replicates, few-validation-events]
+      says: The validation is too weak to say how well it would perform elsewhere.
+    - checks: [no-external-validation]
+      says: The next step is validation on data from another source.
+  close: This study does not show that using the model improves care, and does not make it ready for clinical use.
+  synthetic: The data are synthetic, so no result says anything about real patients.
+
+always_limited: >-
+  The analysis sees only the extract. Selection of participants and errors of measurement before it was made could bias
+  the results in ways that no check here can detect.
+
+# Table row → the PROBAST domain whose open questions it lists, and what the study did about such concerns.
+domains:
+  Participants:
+    probast: participants
+    mitigations:
+      always: The flow diagram accounts for every row of the extract.
+  Predictors:
+    probast: predictors
+    mitigations:
+      always: Every value was checked against the schema's types, levels and limits.
+      has_equation: Every coefficient is published.
+  Outcome:
+    probast: outcome
+    mitigations:
+      always: Only declared codes were accepted as outcomes, and no outcome was imputed.
+  Missing data:
+    mitigations:
+      always: Missingness is reported for each column and tested against the outcome.
+      uses_mice: Multiple imputation was used, in the primary or a sensitivity analysis.
+      varies_missing: Sensitivity analyses vary the handling of missing values.
+  Analysis:
+    probast: analysis
+    mitigations:
+      always: Each measure is given with its own interval where one can be estimated.
+      is_penalised: The coefficients are penalised.
+      has_bootstrap: The whole pipeline was repeated in {bootstrap.used|bootstrap replicate}.
+  Applicability:
+    mitigations:
+      always: Net benefit is compared with treating everyone and treating no one.
+      has_cohorts: The model was scored on patients held out of development.
+      has_clusters: Performance was compared between sites.
+  Ethics and governance:
+    mitigations:
+      always: Rows stay in a restricted folder, and inputs and outputs are hashed in the ledger.
+      has_subgroups: Performance is reported by subgroup.

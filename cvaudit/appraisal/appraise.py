@@ -1,0 +1,85 @@
+"""Adds the checklists, reviewer checks and authors' statements to the results."""
+
+from collections import Counter
+
+from cvaudit.appraisal import instruments, review
+from cvaudit.appraisal.answers import APPLICABILITY
+from cvaudit.appraisal.approval import approval_scope
+from cvaudit.appraisal.bias import NO_EVIDENCE, UNRATED, Assessor
+from cvaudit.appraisal.conditions import holds
+from cvaudit.appraisal.reporting import author_statements, fill_checklist, is_computed
+from cvaudit.evidence.appraisal import Checklists, OpenJudgement, Readiness, Statement
+from cvaudit.evidence.results import Results
+from cvaudit.study.answers import Answers
+
+
+def appraise(results: Results, answers: Answers, shown: Results | None = None) -> Results:
+    """Everything is decided on `results`. Sentences take their numbers from `shown`, which is what comes back."""
+    shown = shown or results
+    if results.model is None:
+        return shown
+    statements, problems = author_statements(results, shown, answers)
+    assessor = Assessor(results, shown, answers)
+    assessments = assessor.assess_all()
+    probast = assessments["probast"]
+    checklists = Checklists(
+        **{name: fill_checklist(name, results, statements, answers) for name in instruments.REPORTING},
+        probast=next(iter(probast.columns.values())),
+        probast_overall=probast.overall,
+        assessments=assessments,
+    )
+    checks = review.reviewer_checks(results, results.model, shown)
+    approval = approval_scope(results, answers.approval)
+    return shown.model_copy(
+        update={
+            "checklists": checklists,
+            "review": checks,
+            "concerns": review.concerns(results, shown, checks, probast, statements, approval),
+            "limitations": review.limitations(checks),
+            "conclusion": review.conclusion(results, shown, checks),
+            "statements": statements,
+            "approval": approval,
+            "readiness": _readiness(assessor, checklists, statements, problems),
+        }
+    )
+
+
+def _readiness(
+    assessor: Assessor, checklists: Checklists, statements: dict[str, Statement], problems: list[str]
+) -> Readiness:
+    results, answers = assessor.results, assessor.answers
+    questions = {key: statement.label for key, statement in statements.items() if not statement.text}
+    judgements = _open_judgements(assessor)
+    for key, rated in checklists.assessments["probast"].applicability.items():
+        if rated.reason == UNRATED:
+            judgements[f"applicability.{key}"] = OpenJudgement(ask=APPLICABILITY[key])
+    gaps = [
+        f"The run itself does not supply: {fact.label.lower()}. Change the study and run it again."
+        for fact in instruments.facts().values()
+        if not fact.ask and holds(fact.when, results) and not is_computed(fact, results)
+    ]
+    problems = [*problems, *assessor.problems, *gaps]
+    statuses = Counter[str](item.status for item in checklists.tripod_ai.values())
+    return Readiness(
+        draft=bool(questions or judgements or problems),
+        open_questions=questions,
+        open_judgements=judgements,
+        problems=tuple(problems),
+        tripod_ai={status: statuses[status] for status in ("reported", "partial", "open", "not-applicable")},
+        assessor=answers.assessor,
+        illustrative=answers.illustrative,
+    )
+
+
+def _open_judgements(assessor: Assessor) -> dict[str, OpenJudgement]:
+    """Under the key of the answers file that would close each one."""
+    still_open: dict[str, OpenJudgement] = {}
+    for (key, validating), answer in assessor.judged.items():
+        if answer.origin == "suggested":
+            ask = instruments.judgements()[key].ask
+            if answer.reason == NO_EVIDENCE:
+                still_open.setdefault(f"judgements.{key}", OpenJudgement(ask=ask))
+            else:
+                block = "validation_judgements" if validating and assessor.results.develops else "judgements"
+                still_open[f"{block}.{key}"] = OpenJudgement(ask=ask, suggested=answer.answer, evidence=answer.reason)
+    return still_open

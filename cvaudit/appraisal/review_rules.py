@@ -1,0 +1,159 @@
+"""The reviewer checks. Each yields once for every instance that it sees."""
+
+from collections.abc import Callable, Iterator
+
+from cvaudit.appraisal.conditions import holds, leaking_predictors, meets_riley, unassessed_groups, validation_sets
+from cvaudit.appraisal.said import Limits, Said
+from cvaudit.evidence import numbers
+from cvaudit.evidence.base import Estimate
+from cvaudit.evidence.model import Model
+from cvaudit.evidence.results import Results
+
+Seen = Iterator[Said]
+
+
+def sample_too_small(results: Results, model: Model, limits: Limits) -> Seen:
+    if results.sample_size and results.sample_size.required and not meets_riley(results):
+        yield Said()
+
+
+def no_better_than_null(results: Results, model: Model, limits: Limits) -> Seen:
+    for name, performance in results.performance.items():
+        superseded = name == "apparent" and "corrected" in results.performance
+        if not superseded and performance.ipa.low is not None and performance.ipa.low <= 0:
+            yield Said(names={"set": name})
+
+
+def unexpected_direction(results: Results, model: Model, limits: Limits) -> Seen:
+    for use in model.predictors:
+        if {use.expect, use.direction} == {"higher", "lower"}:
+            yield Said(names={"predictor": use.label, "direction": str(use.direction), "expected": str(use.expect)})
+
+
+def relies_on_missingness(results: Results, model: Model, limits: Limits) -> Seen:
+    sizes = {term: abs(term.standardised.estimate or 0) for term in model.terms if term.standardised}
+    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    for place, term in enumerate(ranked[: min(int(limits["rank"]), (len(ranked) + 1) // 2)], 1):
+        if term.is_indicator and sizes[term]:
+            yield Said(names={"term": term.label, "place": f"number {place}", "terms": str(len(ranked))})
+
+
+def much_single_imputation(results: Results, model: Model, limits: Limits) -> Seen:
+    cohort = results.cohort
+    many = cohort and (cohort.incomplete or 0) > limits["incomplete"] * (cohort.n or 0)
+    if many and results.develops and not holds("uses_mice", results):
+        yield Said()
+
+
+def subgroup_one_class(results: Results, model: Model, limits: Limits) -> Seen:
+    labels = results.design.subgroups if results.design else {}
+    for name, performance in results.performance.items():
+        for column, groups in performance.subgroups.items():
+            levels = [level for level, group in groups.items() if group.n and group.events in (0, group.n)]
+            if levels and name != "corrected":
+                named = f"{'group' if len(levels) == 1 else 'each of the groups'} {numbers.listed(levels)}"
+                yield Said(names={"set": name, "column": labels.get(column, column), "levels": named})
+
+
+def fairness_not_assessed(results: Results, model: Model, limits: Limits) -> Seen:
+    if columns := unassessed_groups(results):
+        yield Said(names={"columns": numbers.listed(columns)})
+
+
+def class_weights_miscalibrate(results: Results, model: Model, limits: Limits) -> Seen:
+    if model.class_weight and _misses_one(results.performance["apparent"].oe):
+        yield Said("primary")
+    for name, analysis in results.sensitivity.items():
+        if analysis.model and analysis.model.class_weight and _misses_one(analysis.performance["apparent"].oe):
+            yield Said("sensitivity", {"name": name})
+
+
+def outcome_leak(results: Results, model: Model, limits: Limits) -> Seen:
+    if columns := leaking_predictors(results):
+        yield Said("column", {"columns": numbers.listed(columns)})
+    elif results.develops and (results.performance["apparent"].auc.estimate or 0) >= limits["auc"]:
+        yield Said("model")
+
+
+def few_validation_events(results: Results, model: Model, limits: Limits) -> Seen:
+    for name in validation_sets(results):
+        events, n = results.performance[name].events or 0, results.performance[name].n or 0
+        if min(events, n - events) < limits["events"]:
+            yield Said(names={"set": name})
+
+
+def miscalibrated(results: Results, model: Model, limits: Limits) -> Seen:
+    for name in validation_sets(results):
+        performance = results.performance[name]
+        if any(_misses_one(value, limits["tolerance"]) for value in (performance.calibration_slope, performance.oe)):
+            yield Said(names={"set": name})
+
+
+def no_net_benefit(results: Results, model: Model, limits: Limits) -> Seen:
+    for name in validation_sets(results) or [results.leading_set]:
+        futile = [
+            numbers.risk(row.threshold)
+            for row in results.performance[name].thresholds
+            if row.net_benefit.estimate is not None and row.net_benefit.estimate <= max(row.treat_all or 0, 0) + 1e-12
+        ]
+        if futile:
+            yield Said(names={"set": name, "thresholds": numbers.listed(futile, "or")})
+
+
+def failed_replicates(results: Results, model: Model, limits: Limits) -> Seen:
+    if results.bootstrap and results.bootstrap.failed > limits["failed"] * results.bootstrap.tried:
+        yield Said()
+
+
+def no_internal_validation(results: Results, model: Model, limits: Limits) -> Seen:
+    if results.develops and "corrected" not in results.performance:
+        yield Said()
+
+
+def no_external_validation(results: Results, model: Model, limits: Limits) -> Seen:
+    kinds = {cohort.kind for cohort in results.cohorts.values()}
+    if results.develops and not kinds & {"external", "geographic"}:
+        yield Said("sites" if results.clusters else "temporal" if kinds else "none")
+
+
+def repeated_looks(results: Results, model: Model, limits: Limits) -> Seen:
+    history = results.provenance.history
+    changed = any(change.key != "validation.bootstrap" for change in history.plan_changes)
+    yield from (Said(names={"set": name}) for name, looks in history.looks.items() if looks > 1 and changed)
+
+
+def waived_finding(results: Results, model: Model, limits: Limits) -> Seen:
+    for gate in results.gates:
+        for finding in gate.findings:
+            if finding.waiver:
+                yield Said(names={"by": finding.waiver.by, "finding": finding.id})
+
+
+def _misses_one(value: Estimate, tolerance: float = 0) -> bool:
+    if value.estimate is None or value.low is None or value.high is None:
+        return False
+    return not value.low <= 1 <= value.high and abs(value.estimate - 1) > tolerance
+
+
+RULES: dict[str, Callable[[Results, Model, Limits], Seen]] = {
+    rule.__name__.replace("_", "-"): rule
+    for rule in (
+        sample_too_small,
+        no_better_than_null,
+        unexpected_direction,
+        relies_on_missingness,
+        much_single_imputation,
+        subgroup_one_class,
+        fairness_not_assessed,
+        class_weights_miscalibrate,
+        outcome_leak,
+        few_validation_events,
+        miscalibrated,
+        no_net_benefit,
+        failed_replicates,
+        no_internal_validation,
+        no_external_validation,
+        repeated_looks,
+        waived_finding,
+    )
+}

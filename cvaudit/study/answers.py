@@ -1,0 +1,77 @@
+"""The answers file: what only the authors and the assessor know."""
+
+import datetime
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from cvaudit.study.yaml_file import KeyFault, OneOrMore, Settings
+
+_PLACEHOLDER = re.compile(
+    r"(?i:\b(todo|tbd|tbc|fixme|xxx+|lorem ipsum|to be (added|completed|confirmed|decided|determined|written))\b)"
+    r"|(?i:[\[<]\s*(insert|add|enter|your|name|fill|describe|placeholder)\b[^\]>]*[\]>])|\?\?"
+)
+_EMPTY = re.compile(r"[\W_]*(n/?a|not applicable|null|to do|tba|pending|placeholder|x+)?[\W_]*", re.IGNORECASE)
+
+
+def is_written(text: str | None) -> bool:
+    """False for a blank, for a bare "N/A", and for text that still holds a placeholder such as TODO."""
+    return text is not None and not _EMPTY.fullmatch(text) and not _PLACEHOLDER.search(text)
+
+
+def _written_or_none(value: Any) -> Any:
+    return None if isinstance(value, str) and not is_written(value) else value
+
+
+def _date(value: Any) -> Any:
+    if not isinstance(value, str) or not is_written(value):
+        return _written_or_none(value)
+    try:
+        return datetime.date.fromisoformat(value.strip())
+    except ValueError:
+        raise KeyFault((), f"'{value[:40]}' is not a date.", "Write it as YYYY-MM-DD.") from None
+
+
+def _choice(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    word = value.strip().casefold()
+    signals = {"yes": "Y", "probably yes": "PY", "probably no": "PN", "no": "N", "no information": "NI"}
+    signals |= {code.casefold(): code for code in signals.values()}
+    return signals.get(word, _written_or_none(word))
+
+
+Written = Annotated[str | None, BeforeValidator(_written_or_none)]
+Date = Annotated[datetime.date | None, BeforeValidator(_date)]
+
+
+class Approval(Settings):
+    number: Written = None
+    date: Date = None
+    data_from: Date = None
+    data_to: Date = None
+    variables: OneOrMore[str] = ()
+
+
+class Judgement(Settings):
+    answer: Annotated[Literal["Y", "PY", "PN", "N", "NI"] | None, BeforeValidator(_choice)] = None
+    reason: Written = None
+
+
+class Rated(Settings):
+    rating: Annotated[Literal["low", "high", "unclear"] | None, BeforeValidator(_choice)] = None
+    reason: Written = None
+
+
+class Answers(Settings):
+    version: Literal["1", 1] = 1
+    illustrative: bool = False
+    statements: dict[str, str | None] = {}
+    approval: Approval = Approval()
+    assessor: Written = None
+    judgements: dict[str, Judgement | None] = {}
+    validation_judgements: dict[str, Judgement | None] = {}  # where the validation data deserve another answer
+    applicability: dict[str, Rated | None] = {}
+    domains: dict[str, Rated | None] = {}
+    pages: dict[str, dict[str, Written] | None] = {}  # checklist → item → the manuscript's own pages

@@ -1,0 +1,78 @@
+"""One line of the ledger, and how it is hashed."""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from cvaudit.evidence.base import Evidence
+from cvaudit.evidence.gate import Verdict, Waiver
+from cvaudit.evidence.provenance import InputFile
+
+Event = Literal["check", "run", "rebuild", "failure", "waiver", "signature", "release"]
+
+
+class Signature(Evidence):
+    """A named role's approval of `digest`, given when the ledger's head was `head`."""
+
+    subject: str  # a folder's name, or "release pack"
+    digest: str  # the hash of the folder's ledger entry, or of the pack's manifest
+    head: str | None
+    by: str
+    role: str
+    at: str
+    public_key: str  # as a line of an OpenSSH .pub file
+    signature: str = ""  # base64, over every other field
+
+
+class Entry(Evidence):
+    """What a command tells the ledger. The ledger adds the fields from `at` on."""
+
+    format: Literal["cvaudit-ledger"] = "cvaudit-ledger"
+    version: Literal[1] = 1
+    event: Event
+    command: str
+    versions: dict[str, str] = {}
+    seed: int | None = None
+    inputs: tuple[InputFile, ...] = ()
+    study_folder: str | None = None  # relative to the trail: where the study's paths start from
+    plan: dict[str, str] = {}  # the study and schema, key by key
+    cohorts: dict[str, str] = {}  # validation cohort → a digest of its extract and condition
+    verdict: Verdict | None = None
+    failure: str | None = None
+    waiver: Waiver | None = None
+    signature: Signature | None = None
+    subject: str | None = None  # the folder that was waived, signed, rebuilt or released
+    outputs: dict[str, str] = {}  # path → SHA-256
+
+    at: str = ""
+    who: str = ""
+    folder: str | None = None
+    staged_as: str | None = None
+    line: int = 0
+    previous: str | None = None
+    hash: str = ""
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def canonical(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields, sort_keys=True, separators=(",", ":"), allow_nan=False).encode("ascii")
+
+
+def digest_of(fields: dict[str, Any]) -> str:
+    """Taken from the JSON as stored, so that a line keeps its hash when later releases add fields."""
+    return hashlib.sha256(canonical({key: value for key, value in fields.items() if key != "hash"})).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """By their path inside the folder, spelt alike on every system."""
+    return {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if not path.is_dir()}

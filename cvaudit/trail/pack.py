@@ -1,0 +1,77 @@
+"""A release pack's manifest, its signature and its RO-Crate description."""
+
+import json
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+from cvaudit.evidence.base import Evidence
+from cvaudit.trail.entry import Signature, file_digest, files_in, now
+from cvaudit.trail.signatures import Signer
+
+MANIFEST = "manifest.json"
+SIGNATURE = "manifest.signature.json"
+PACK = "release pack"
+
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".pdf": "application/pdf",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain",
+}
+
+
+class Manifest(Evidence):
+    format: Literal["cvaudit-pack"] = "cvaudit-pack"
+    version: Literal[1] = 1
+    run: str  # the folder that it was made from
+    run_digest: str  # the hash of that folder's ledger entry
+    ledger_head: str | None
+    approvals: tuple[Signature, ...] = ()  # of the run
+    files: dict[str, str] = {}
+
+
+def seal(folder: Path, title: str, manifest: Manifest, signer: Signer | None) -> Signature | None:
+    """Describe every file in the folder, list its hash, and sign the list."""
+    _write_crate(folder, title)
+    files = {name: file_digest(path) for name, path in files_in(folder).items()}
+    (folder / MANIFEST).write_bytes(manifest.model_copy(update={"files": files}).model_dump_json(indent=1).encode())
+    if signer is None:
+        return None
+    signature = signer.approve(PACK, file_digest(folder / MANIFEST), manifest.ledger_head)
+    (folder / SIGNATURE).write_bytes(signature.model_dump_json(indent=1).encode())
+    return signature
+
+
+def _write_crate(folder: Path, title: str) -> None:
+    parts = [
+        {
+            "@id": quote(name),
+            "@type": "File",
+            "name": name,
+            "contentSize": str(path.stat().st_size),
+            "encodingFormat": _MEDIA_TYPES[path.suffix],
+        }
+        for name, path in files_in(folder).items()
+    ]
+    descriptor = {
+        "@id": "ro-crate-metadata.json",
+        "@type": "CreativeWork",
+        "conformsTo": {"@id": "https://w3id.org/ro/crate/1.1"},
+        "about": {"@id": "./"},
+    }
+    root = {
+        "@id": "./",
+        "@type": "Dataset",
+        "name": title,
+        "description": "Aggregate results of a prediction model study, with small counts protected.",
+        "datePublished": now(),
+        "license": "No licence is granted by this pack. Ask the releasing institution.",
+        "hasPart": [{"@id": part["@id"]} for part in parts],
+    }
+    crate = {"@context": "https://w3id.org/ro/crate/1.1/context", "@graph": [descriptor, root, *parts]}
+    (folder / "ro-crate-metadata.json").write_text(json.dumps(crate, indent=1), encoding="ascii")
