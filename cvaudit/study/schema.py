@@ -1,6 +1,7 @@
 """The schema file: what an extract must look like."""
 
 import re
+from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -8,12 +9,22 @@ from pydantic import Field, field_validator, model_validator
 
 from cvaudit.errors import suggestion
 from cvaudit.study.conditions import Condition, parse_condition
+from cvaudit.study.library import library_settings
 from cvaudit.study.spelling import ABSENT_SPELLINGS, PRESENT_SPELLINGS, code_key, name_key
 from cvaudit.study.yaml_file import KeyFault, KeyPath, OneOrMore, Settings
 
 ColumnType = Literal["number", "integer", "binary", "category", "date", "text"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+_NUMERIC = ("number", "integer")
+_SUITED_TYPES = {
+    **dict.fromkeys(("min", "max", "censored", "decimal", "library"), _NUMERIC),
+    **dict.fromkeys(("present", "absent"), ("binary",)),
+    "levels": ("category",),
+    "format": ("date",),
+}
 _SOCIODEMOGRAPHIC = re.compile(r"(?<![a-z])(sex|gender|female|male|race|ethnic\w*|deprivation|religion)(?![a-z])")
 
 
@@ -30,6 +41,16 @@ class FileSettings(Settings):
     names: tuple[str, ...] | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
+    fill_down: OneOrMore[str] = ()
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except (LookupError, ValueError):
+            raise KeyFault((), f"'{encoding}' is not a text encoding.", "Write one such as utf-8 or cp1250.") from None
+        return encoding
 
 
 class Column(Settings):
@@ -41,12 +62,37 @@ class Column(Settings):
     required: bool = False
     missing: OneOrMore[str] = ()
     format: str | None = None
+    header: str | None = None
     position: int | None = Field(None, ge=1)
+    library: str | None = None
+    censored: Literal["limit", "half", "missing"] = "limit"
+    decimal: Literal[".", ","] | None = None
+    when: str | None = None
     levels: dict[str, OneOrMore[str]] = {}
     present: OneOrMore[str] = ()
     absent: OneOrMore[str] = ()
     sociodemographic: bool | None = None
     gate: Limits = Limits()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_library(cls, block: Any) -> Any:
+        if not isinstance(block, dict) or not isinstance(block.get("library"), str):
+            return block
+        written = {key: value for key, value in block.items() if value is not None}
+        return library_settings(block["library"], written.get("unit")) | written
+
+    @field_validator("format")
+    @classmethod
+    def _usable_format(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern is None or pattern in (*DATE_ORDERS, "excel"):
+                return pattern
+            if datetime.strptime(datetime(2001, 2, 3).strftime(pattern), pattern).year == 2001:
+                return pattern
+        except (ValueError, re.error):
+            pass
+        raise KeyFault((), f"'{pattern}' is not a date format.", "Write dmy, mdy, ymd, excel or one like '%d/%m/%Y'.")
 
     @field_validator("levels", mode="before")
     @classmethod
@@ -63,11 +109,27 @@ class Column(Settings):
             raise KeyFault(("min",), "'min' is above 'max'.", "Swap them.")
         if bool(self.present) != bool(self.absent):
             raise KeyFault((), "Only one of 'present' and 'absent' is given.", "Give both.")
+        for key, types in _SUITED_TYPES.items():
+            if self.type not in types and getattr(self, key) != type(self).model_fields[key].default:
+                remedy = f"Remove it, or use 'type: {types[0]}'."
+                raise KeyFault((key,), f"'{key}' has no meaning for a column of type {self.type}.", remedy)
+        self._refuse_contradictions()
         return self
+
+    def _refuse_contradictions(self) -> None:
+        groups = [(level, *others) for level, others in self.levels.items()] + [self.present, self.absent, self.missing]
+        meanings: dict[str, int] = {}
+        for number, texts in enumerate(groups):
+            for text in texts:
+                if meanings.setdefault(code_key(text), number) != number:
+                    remedy = "Keep it in one place. Letter case and spaces do not tell two spellings apart."
+                    raise KeyFault((), f"'{text}' is given two meanings.", remedy)
+                if not text.strip() and texts is not self.missing:
+                    raise KeyFault((), "A blank cannot be a level: it is always missing.", "Remove it.")
 
     @property
     def is_numeric(self) -> bool:
-        return self.type in ("number", "integer")
+        return self.type in _NUMERIC
 
     @property
     def level_names(self) -> tuple[str, ...]:
@@ -97,13 +159,21 @@ class Schema(Settings):
     file: FileSettings = FileSettings()
     columns: dict[str, Column]
     rules: dict[str, str] = {}
+    suites: OneOrMore[str] = ()
     gate: Limits = Limits()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.columns[self.require(self.outcome, ("outcome",))].type != "binary":
             raise KeyFault(("outcome",), f"The outcome '{self.outcome}' is not binary.", "Give it 'type: binary'.")
-        self.conditions  # noqa: B018 - parsed now, so that a bad rule is reported with its line
+        for name in self.columns:
+            if self.find(name) != name:
+                cause = f"'{name}' and '{self.find(name)}' are the same name, since case and spaces do not count."
+                raise KeyFault(("columns", name), cause, "Rename one, and give it 'header' and 'position'.")
+        for key in ("site", "period"):
+            if typed := getattr(self, key):
+                self.require(typed, (key,))
+        self.conditions, self.applicability  # noqa: B018 - parsed now, so that a bad one is reported with its line
         return self
 
     @cached_property
@@ -113,6 +183,16 @@ class Schema(Settings):
     @cached_property
     def conditions(self) -> dict[str, Condition]:
         return {name: parse_condition(text, self, ("rules", name)) for name, text in self.rules.items()}
+
+    @cached_property
+    def applicability(self) -> dict[str, Condition]:
+        """Column → the rows in which a value is expected."""
+        texts = {name: column.when for name, column in self.columns.items() if column.when}
+        return {name: parse_condition(text, self, ("columns", name, "when")) for name, text in texts.items()}
+
+    def limits(self, name: str) -> Limits:
+        own = self.columns[name].gate
+        return self.gate.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
 
     @property
     def outcome_name(self) -> str:

@@ -1,0 +1,101 @@
+"""Typed rows without a verdict, through the same parsing as the gate."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from cvaudit import progress
+from cvaudit.errors import CvauditError
+from cvaudit.evidence.numbers import listed
+from cvaudit.extract.cells import Block, Cells
+from cvaudit.extract.conventions import declared, settle
+from cvaudit.extract.header import Layout, Request, lay_out
+from cvaudit.extract.sources import Extract, Source, open_extract
+from cvaudit.extract.strays import patients_only
+from cvaudit.extract.values import Parsed, State, identities, parse
+from cvaudit.study.schema import Column, FileSettings
+
+
+@dataclass(frozen=True, repr=False)
+class Rows:
+    """Each frame has a column for each one asked for, and is indexed from 0."""
+
+    values: pd.DataFrame  # typed as in a Cohort
+    implausible: pd.DataFrame
+    unreadable: pd.DataFrame
+    ids: pd.Series | None
+
+
+def read_rows(
+    source: Source,
+    columns: dict[str, Column],
+    *,
+    missing: Sequence[str] = (),
+    file: FileSettings = FileSettings(),  # noqa: B008 - immutable
+    id: str | None = None,
+) -> Rows:
+    """`ids` is None when the extract has no such column."""
+    request = Request(columns, tuple(missing), file, id)
+    extract = open_extract(source, request)
+    blocks = list(_whole_blocks(extract, request))
+    if not any(len(block.rows) for block, _ in blocks):
+        raise CvauditError(extract.name, "It has a header and no rows.", "Check that the export finished.")
+    conventions = declared(request)
+    parts = [parse_block(block, layout, request, conventions) for block, layout in blocks]
+    clues = {name: sum((part[name].clues for part in parts), Counter[str]()) for name in columns}
+    if changes := settle(clues, request, extract).changes:
+        parts = [parse_block(block, layout, request, conventions | changes) for block, layout in blocks]
+    ids = [id_series(block.columns[layout.id]) for block, layout in blocks if layout.id is not None]
+    return Rows(
+        values=joined([typed_frame(part) for part in parts]),
+        implausible=joined([state_frame(part, State.IMPLAUSIBLE) for part in parts]),
+        unreadable=joined([state_frame(part, State.UNREADABLE) for part in parts]),
+        ids=joined(ids) if ids else None,
+    )
+
+
+def _whole_blocks(extract: Extract, request: Request) -> Iterator[tuple[Block, Layout]]:
+    with progress.task("Reading", len(extract.tables)) as advance:
+        for table in extract.tables:
+            layout = lay_out(table.header, request)
+            _refuse_absent(table.name, layout, request)
+            first = table.first_row
+            for piece, share in table.pieces():
+                block = patients_only(table.name, piece.read(), layout, request)
+                for row, kind in sorted(block.strays.items()):
+                    raise CvauditError(f"{table.name}, row {first + row}", f"This row {kind}.", "Mend or remove it.")
+                first += block.records
+                advance(share)
+                yield block, layout
+
+
+def _refuse_absent(place: str, layout: Layout, request: Request) -> None:
+    if absent := [f"'{name}'" for name in layout.absent if name in request.columns]:
+        raise CvauditError(place, f"It has no column {listed(absent, 'or')}.", "Add it, or mend the header.")
+    if doubled := [f"'{name}'" for name in layout.doubled if name in request.columns]:
+        raise CvauditError(place, f"More than one column is headed {listed(doubled)}.", "Rename or remove the others.")
+
+
+def parse_block(block: Block, layout: Layout, request: Request, conventions: dict[str, str]) -> dict[str, Parsed]:
+    return {
+        name: parse(block.columns[position], request.columns[name], request.missing, conventions.get(name))
+        for name, position in layout.columns.items()
+    }
+
+
+def typed_frame(parsed: dict[str, Parsed]) -> pd.DataFrame:
+    return pd.DataFrame({name: column.typed() for name, column in parsed.items()}, copy=False)
+
+
+def state_frame(parsed: dict[str, Parsed], state: State) -> pd.DataFrame:
+    return pd.DataFrame({name: column.rows_in(state) for name, column in parsed.items()})
+
+
+def id_series(cells: Cells) -> pd.Series:
+    return pd.Series(identities(cells).take(cells.codes), dtype="str")
+
+
+def joined(parts: Sequence[pd.DataFrame | pd.Series]) -> pd.DataFrame | pd.Series:
+    return pd.concat(parts, ignore_index=True)

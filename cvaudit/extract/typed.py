@@ -1,0 +1,103 @@
+"""Sources whose columns have types of their own: DataFrames, Parquet, SPSS, Stata and SAS."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from cvaudit.errors import CvauditError
+from cvaudit.extract.cells import PIECE_CELLS, Block, Cells, Piece, Table, refuse_size
+from cvaudit.extract.header import Request
+from cvaudit.study.spelling import code_key
+
+STATISTICAL = {".sav": "SPSS", ".zsav": "SPSS", ".dta": "Stata", ".sas7bdat": "SAS", ".xpt": "SAS transport"}
+
+
+def damaged(path: Path, kind: str) -> CvauditError:
+    """The library's own message is dropped, since it may quote a cell."""
+    cause = f"It cannot be read as {kind}: it is cut off, damaged, protected by a password, or of another format."
+    return CvauditError(str(path), cause, "Export it again, or give it the extension of its format.")
+
+
+def _cells(series: pd.Series) -> Cells:
+    if isinstance(series.dtype, pd.CategoricalDtype) or series.dtype == object:
+        return Cells.of_objects(series.astype(object).where(series.notna(), None).tolist())
+    try:
+        array = pa.array(series, from_pandas=True)
+        return _cells(series.astype(object)) if isinstance(array.type, pa.BaseExtensionType) else Cells.of(array)
+    except (pa.ArrowException, TypeError):
+        return _cells(series.astype(object))
+
+
+def read_frame(frame: pd.DataFrame) -> Table:
+    if any(name is not None for name in frame.index.names):  # an id is often kept as the index
+        frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
+    refuse_size("DataFrame", frame.shape[1])
+    step = PIECE_CELLS // max(frame.shape[1], 1)
+    parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
+    blocks = [Block.of([_cells(series) for _, series in part.items()]) for part in parts]
+    return Table.loaded("DataFrame", list(map(str, frame.columns)), blocks, notes=("Read from a DataFrame.",))
+
+
+@dataclass(frozen=True, repr=False)
+class _Batch:
+    batch: pa.RecordBatch
+
+    def read(self) -> Block:
+        return Block.of([Cells.of(column) for column in self.batch.columns])
+
+
+def read_parquet(path: Path, _: Request) -> Table:
+    from pyarrow import parquet
+
+    def pieces() -> Iterator[tuple[Piece, float]]:
+        try:
+            with parquet.ParquetFile(path, read_dictionary=texts, pre_buffer=False, buffer_size=1 << 16) as file:
+                for batch in file.iter_batches(PIECE_CELLS // max(len(schema), 1), use_threads=False):
+                    yield _Batch(batch), batch.num_rows / file.metadata.num_rows
+        except (pa.ArrowException, OSError):
+            raise damaged(path, "Parquet") from None
+
+    try:
+        schema = parquet.read_schema(path)
+    except (pa.ArrowException, OSError, ValueError):
+        raise damaged(path, "Parquet") from None
+    texts = [field.name for field in schema if "string" in str(field.type) and not pa.types.is_nested(field.type)]
+    return Table(path.name, schema.names, 1, pieces, ("Read as Parquet.",))
+
+
+def read_statistical(path: Path, request: Request) -> Table:
+    """pyreadstat blanks the codes that the file declares missing, and leaves labelled values as their codes."""
+    import pyreadstat
+
+    kind = STATISTICAL[path.suffix.lower()]
+    readers: dict[str, Any] = {"SPSS": pyreadstat.read_sav, "Stata": pyreadstat.read_dta}
+    reader = readers.get(kind, pyreadstat.read_sas7bdat if kind == "SAS" else pyreadstat.read_xport)
+    options: dict[str, Any] = {"encoding": request.file.encoding}
+    if kind == "SAS" and (catalogue := _catalogue(path)):
+        formats = pyreadstat.read_sas7bcat
+    try:
+        _, meta = reader(path, metadataonly=True, **options)
+        refuse_size(str(path), meta.number_columns, meta.number_rows or 0)
+        frame, meta = reader(path, **options)
+        sets = formats(catalogue)[1].value_labels if kind == "SAS" and catalogue else meta.value_labels
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
+        raise damaged(path, kind) from None
+    if kind == "SAS transport" and path.stat().st_size % 80:  # it has no row count, but is made of 80-byte records
+        raise damaged(path, kind)
+    columns = []
+    for name, series in frame.items():
+        labels = sets.get(meta.variable_to_label.get(name), {})
+        columns.append(replace(_cells(series), labels={code_key(str(code)): text for code, text in labels.items()}))
+    descriptions = {name: label for name, label in meta.column_names_to_labels.items() if label}
+    notes = (f"Read as {kind}, with its value labels and declared missing codes.",)
+    return Table.loaded(path.name, list(frame.columns), [Block.of(columns)], notes=notes, descriptions=descriptions)
+
+
+def _catalogue(path: Path) -> Path | None:
+    """SAS keeps value labels in a file beside the data."""
+    beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    return next((candidate for candidate in beside if candidate.is_file()), None)

@@ -1,0 +1,160 @@
+"""Text cells to typed values. Each distinct cell is parsed once."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cvaudit.extract.cells import Cells, flags, text_bytes, trimmed
+from cvaudit.extract.cohort import Mask
+from cvaudit.extract.dates import read_dates
+from cvaudit.extract.numbers import read_numbers
+from cvaudit.study.schema import Column
+from cvaudit.study.spelling import MISSING_SPELLINGS, code_key
+
+
+class State(IntEnum):
+    VALID = 0
+    CENSORED = 1
+    MISSING = 2
+    IMPLAUSIBLE = 3
+    UNREADABLE = 4
+
+
+@dataclass(frozen=True, repr=False)
+class Parsed:
+    """`values` and `states` have an entry for each of the distinct `cells`."""
+
+    cells: Cells
+    column: Column
+    values: NDArray[np.float64]  # a number, a level's index, or seconds since 1970; NaN where there is none
+    states: NDArray[np.uint8]
+    clues: Counter[str] = field(default_factory=Counter)
+
+    def rows_in(self, state: State) -> Mask:
+        return (self.states == state)[self.cells.codes]
+
+    def typed(self) -> Any:
+        """A value for each row, as a Cohort holds it."""
+        codes = self.cells.codes
+        if self.column.type == "category":
+            return pd.Categorical.from_codes(
+                np.nan_to_num(self.values, nan=-1).astype(int)[codes], self.column.level_names
+            )
+        if self.column.type == "date":
+            return np.round(self.values * 1000).astype("datetime64[ms]").astype("datetime64[us]")[codes]
+        if self.column.type == "text":
+            return pd.array(
+                pc.if_else(self.states == State.MISSING, None, trimmed(self.cells.texts)).take(codes), "str"
+            )
+        return self.values[codes]
+
+
+def parse(cells: Cells, column: Column, missing: tuple[str, ...] = (), convention: str | None = None) -> Parsed:
+    """`convention` is the column's decimal mark or date format, where that is declared or settled."""
+    codes = {code_key(text) for text in (*MISSING_SPELLINGS, *missing, *column.missing)}
+    if column.level_names:
+        return _levels(cells, column, codes)
+    absent = missing_cells(cells, codes)
+    if column.is_numeric:
+        return _numbers(cells, column, absent, codes, convention)
+    values, clues = np.zeros(len(absent)), Counter[str]()
+    if column.type == "date":
+        values, clues = read_dates(cells, absent, convention)
+    else:
+        absent |= np.isin(read_numbers(cells, absent, None, None).values, _numeric(codes)) if _numeric(codes) else False
+    if column.type == "date" and _numeric(codes):
+        absent |= flags(pc.is_in(trimmed(cells.texts), pa.array(codes)))
+    values[absent] = np.nan
+    return Parsed(cells, column, values, _states(values, absent), clues)
+
+
+def _numeric(codes: set[str]) -> list[float]:
+    return [float(code) for code in codes if code.removeprefix("-").replace(".", "", 1).isdecimal()]
+
+
+def missing_cells(cells: Cells, codes: set[str]) -> Mask:
+    """Cells that spell one of these codes, or whose value label does. Numbers are matched later, by value."""
+    words = codes.difference(code for code in codes if _numeric({code}))
+    words |= {code for code, label in cells.labels.items() if code_key(label) in words}
+    if not cells.is_text and not cells.labels:
+        return cells.blank.copy()
+    texts, absent = cells.texts, np.zeros(len(cells.distinct), bool)
+    # Most cells of a large column are plain numbers, which cannot be one of the words.
+    odd = np.arange(len(texts)) if cells.labels else np.flatnonzero(~_ends_in_digit(texts) | _any_digit(words))
+    absent[odd] = flags(pc.is_in(pc.utf8_lower(trimmed(texts.take(odd))), pa.array(words | _lowered(words))))
+    return absent
+
+
+def _lowered(words: set[str]) -> set[str]:
+    return {word.replace("ss", "ß").replace("...", "…") for word in words}
+
+
+def _any_digit(words: set[str]) -> bool:
+    return any(word[-1:].isdigit() for word in words)
+
+
+def _ends_in_digit(texts: pa.Array) -> Mask:
+    offsets, data = text_bytes(texts)
+    if not len(data):
+        return np.zeros(len(texts), bool)
+    return (data[offsets[1:] - 1] - np.uint8(ord("0")) < 10) & (offsets[1:] > offsets[:-1])
+
+
+def _states(values: NDArray[np.float64], absent: Mask) -> NDArray[np.uint8]:
+    return np.where(absent, State.MISSING, np.isnan(values) * State.UNREADABLE).astype(np.uint8)
+
+
+def _levels(cells: Cells, column: Column, codes: set[str]) -> Parsed:
+    index = {level: number for number, level in enumerate(column.level_names)}
+    own = {code_key(text) for text in column.missing}
+    declared = bool(column.levels or column.present)
+
+    def meaning(text: str) -> float:
+        """A level's index, -1 for missing, or NaN. A label comes before its code: 1 may be labelled "No"."""
+        code = code_key(text.strip("\u200b\ufeff"))
+        keys = [code_key(cells.labels[code]), code] if code in cells.labels else [code]
+        if own.intersection(keys) or (not declared and codes.intersection(keys)):
+            return -1
+        level = next((column.spellings[key] for key in keys if key in column.spellings), None)
+        return index[level] if level is not None else -1 if codes.intersection(keys) else np.nan
+
+    values = np.array([meaning(text) for text in cells.texts.to_pylist()], float)
+    absent = values == -1
+    values[absent] = np.nan
+    return Parsed(cells, column, values, _states(values, absent))
+
+
+def _numbers(cells: Cells, column: Column, absent: Mask, codes: set[str], decimal: str | None) -> Parsed:
+    numbers = read_numbers(cells, absent, column.unit, decimal)
+    values, censored = numbers.values + 0.0, numbers.censoring != 0  # adding zero turns -0 into 0
+    if numeric_codes := _numeric(codes):
+        absent = absent | (np.isin(values, numeric_codes) & ~censored)
+    values[absent | ((values != np.trunc(values)) if column.type == "integer" else False)] = np.nan
+    states = _states(values, absent)
+    states[censored & (states == State.VALID)] = State.CENSORED
+    states[outside(values, column)] = State.IMPLAUSIBLE
+    if column.censored == "half":
+        below = (states == State.CENSORED) & (numbers.censoring < 0) & (values > 0)
+        values[below] = np.maximum(values[below] / 2, column.min or 0)
+    elif column.censored == "missing":
+        values[states == State.CENSORED] = np.nan
+    return Parsed(cells, column, values, states, numbers.clues)
+
+
+def outside(values: NDArray[np.float64], column: Column) -> Mask:
+    low, high = -np.inf if column.min is None else column.min, np.inf if column.max is None else column.max
+    return (values < low) | (values > high)
+
+
+def identities(cells: Cells) -> pa.Array:
+    """Distinct ids as text, null where blank. Nothing else is a missing id: "NA" may be someone's initials."""
+    texts = trimmed(cells.texts)
+    blank = pc.binary_length(texts).to_numpy() == 0
+    return pc.if_else(blank, None, texts) if blank.any() else texts

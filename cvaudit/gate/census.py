@@ -1,0 +1,129 @@
+"""One column's cells, counted by state and by value. Censuses of pieces add up to the census of the whole."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvaudit.extract.cells import trimmed
+from cvaudit.extract.cohort import Mask
+from cvaudit.extract.dates import DAY
+from cvaudit.extract.values import Parsed, State, outside
+from cvaudit.study.schema import Column
+
+Counts = NDArray[np.int64]
+
+QUOTABLE = 11  # rows that must share a value before a finding may quote it
+MAX_DISTINCT = 200_000  # beyond this, values are rounded to bound memory
+OUTCOMES = 3  # absent, present, unknown
+
+_DROPPED_BITS = np.uint64(38)  # leaves 15 significant bits: better than four digits
+_TEXTS_KEPT = 20
+
+
+@dataclass(frozen=True, repr=False)
+class Spread:
+    """Sorted distinct values and how many rows hold each."""
+
+    values: NDArray[np.float64]
+    counts: Counts
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def _running(self) -> Counts:
+        return np.cumsum(self.counts)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def where(self, kept: Mask | slice) -> "Spread":
+        return Spread(self.values[kept], self.counts[kept])
+
+    def quantiles(self, *shares: float) -> NDArray[np.float64]:
+        """Interpolated between order statistics, as R and NumPy do by default (Hyndman and Fan's type 7)."""
+        ranks = np.array(shares) * (self.rows - 1)
+        low, high = (
+            self.values[self._running.searchsorted(rank, "right")] for rank in (np.floor(ranks), np.ceil(ranks))
+        )
+        return low + (high - low) * (ranks % 1)
+
+    @property
+    def median(self) -> float:
+        return float(self.quantiles(0.5)[0])
+
+
+@dataclass(frozen=True, repr=False)
+class Census:
+    column: Column
+    states: Counts  # state × outcome
+    values: NDArray[np.float64]  # sorted and distinct, implausible ones included; days for a date
+    counts: Counts  # value × outcome
+    rounded: bool = False
+    unreadable: Counter[str] = field(default_factory=Counter)  # each piece's commonest
+    clues: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, parsed: Parsed, counts: Counts) -> "Census":
+        """`counts` has a row for each distinct cell and a column for each outcome."""
+        states = np.stack([np.bincount(parsed.states, each, len(State)) for each in counts.T], 1).astype(np.int64)
+        rows = parsed.cells.counts
+        has_value = np.flatnonzero(~np.isnan(parsed.values) & (rows > 0) & (parsed.column.type != "text"))
+        values = parsed.values[has_value] // DAY if parsed.column.type == "date" else parsed.values[has_value]
+        bad = np.flatnonzero((parsed.states == State.UNREADABLE) & (rows > 0))
+        bad = bad[np.argsort(-rows[bad], kind="stable")[:_TEXTS_KEPT]]
+        unreadable = Counter[str]()
+        for text, count in zip(trimmed(parsed.cells.text_of(bad)).to_pylist(), rows[bad].tolist(), strict=True):
+            unreadable[text] += count
+        return cls(parsed.column, states, *_pooled(values, counts[has_value], parsed.column), unreadable, parsed.clues)
+
+    def __add__(self, other: "Census") -> "Census":
+        values, counts = np.concatenate([self.values, other.values]), np.concatenate([self.counts, other.counts])
+        pooled = _pooled(values, counts, self.column, self.rounded or other.rounded, "stable")
+        unreadable = Counter(dict((self.unreadable + other.unreadable).most_common(10 * _TEXTS_KEPT)))
+        return Census(self.column, self.states + other.states, *pooled, unreadable, self.clues + other.clues)
+
+    def count(self, state: State) -> int:
+        return int(self.states[state].sum())
+
+    @property
+    def recorded(self) -> int:
+        return int(self.states.sum()) - self.count(State.MISSING)
+
+    @cached_property
+    def readable(self) -> Spread:
+        return Spread(self.values, self.counts.sum(axis=1))
+
+    @cached_property
+    def valid(self) -> Spread:
+        return self.readable.where(~outside(self.values, self.column))
+
+
+def _pooled(
+    values: NDArray[np.float64], counts: Counts, column: Column, rounded: bool = False, sort: str = "quicksort"
+) -> tuple[NDArray[np.float64], Counts, bool]:
+    """Rounding gives the same whether it is done to the pieces or to the whole."""
+    if not len(values):
+        return values, counts, rounded
+    order = np.argsort(values, kind="stable" if sort == "stable" else None)
+    values = values[order]
+    if rounded := rounded or np.count_nonzero(np.diff(values)) >= MAX_DISTINCT:
+        half = np.uint64(1) << (_DROPPED_BITS - np.uint64(1))
+        coarse = ((values.view(np.uint64) + half) >> _DROPPED_BITS << _DROPPED_BITS).view(np.float64)
+        values = _on_the_same_side(coarse, values, column)
+    starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+    return values[starts], np.add.reduceat(counts.take(order, axis=0), starts), bool(rounded)
+
+
+def _on_the_same_side(coarse: NDArray[np.float64], exact: NDArray[np.float64], column: Column) -> NDArray[np.float64]:
+    """Rounding must not carry a value across a limit."""
+    for limit, sign in ((column.min, -1), (column.max, 1)):
+        if limit is not None:
+            was_out, is_out = sign * exact > sign * limit, sign * coarse > sign * limit
+            coarse[is_out & ~was_out] = limit
+            coarse[was_out & ~is_out] = np.nextafter(limit, sign * np.inf)
+    return coarse

@@ -1,0 +1,106 @@
+"""Cells that break the schema: of the wrong type, out of range, or against a rule."""
+
+from collections.abc import Iterator
+
+from cvaudit.evidence.gate import Finding
+from cvaudit.evidence.numbers import counted, listed, percent, share
+from cvaudit.extract.values import State, outside
+from cvaudit.gate import wording
+from cvaudit.gate.census import QUOTABLE, Census
+from cvaudit.gate.findings import Observed, Severity, finding
+from cvaudit.gate.signs import USUAL_CODES
+
+_IF_UNREADABLE = {
+    "binary": "Correct them, declare the coding with 'present' and 'absent', or list codes for unknown under 'missing'.",
+    "category": "Correct them, or add them to 'levels' or to 'missing'.",
+    "date": "Correct them, set the column's 'format', or list codes for unknown under 'missing'.",
+    "integer": "Correct them, use 'type: number', or list codes for unknown under 'missing'.",
+    "number": "Correct them, or list codes for unknown under 'missing'.",
+}
+_CENSORED = {"limit": "used at the limit", "half": "used at half a lower limit", "missing": "treated as missing"}
+
+
+def _judged(rows: int, whole: int, limit: float, noun: str) -> tuple[Severity, str]:
+    detail = f"{rows:,} of {counted(whole, noun)} ({percent(rows, whole)})"
+    if rows / whole <= limit:
+        return "warn", detail
+    return "block", detail + (f", above the limit of {share(limit)}" if limit else "")
+
+
+def unreadable(seen: Observed) -> Iterator[Finding]:
+    for name, census in seen.tally.columns.items():
+        if rows := census.count(State.UNREADABLE):
+            severity, detail = _judged(rows, census.recorded, seen.schema.limits(name).max_unreadable, "recorded value")
+            common = [f"'{text}'" for text, count in census.unreadable.most_common(4) if _quotable(text, count)]
+            remedy = _IF_UNREADABLE[census.column.type]
+            if census.clues["other unit"]:
+                own = f"other than {census.column.unit}" if census.column.unit else "and the column declares no 'unit'"
+                remedy = f"Some numbers are followed by text or a unit {own}. {remedy}"
+            yield finding(
+                "unreadable",
+                severity,
+                f"{name} has cells that are {wording.not_of_type(census.column)}",
+                detail + (f", such as {listed(common)}" if common else ""),
+                remedy,
+                column=name,
+                count=rows,
+                if_waived="Those cells were treated as missing.",
+            )
+
+
+def _quotable(text: str, rows: int) -> bool:
+    return rows >= QUOTABLE and len(text) <= 40 and text.isprintable()
+
+
+def implausible(seen: Observed) -> Iterator[Finding]:
+    for name, census in seen.numbers():
+        if rows := seen.breaches[name].rows:
+            severity, detail = _judged(
+                rows, census.recorded, seen.schema.limits(name).max_implausible, "recorded value"
+            )
+            yield finding(
+                "implausible",
+                severity,
+                f"{name} has values {wording.out_of_range(census.column)}",
+                detail,
+                _likely_cause(census, rows),
+                column=name,
+                count=rows,
+                if_waived="Those values stayed flagged, and the study's 'implausible' setting kept or blanked them.",
+            )
+
+
+def _likely_cause(census: Census, rows: int) -> str:
+    beyond = census.readable.where(outside(census.values, census.column))
+    value, count = beyond.values[beyond.counts.argmax()], int(beyond.counts.max())
+    if count >= QUOTABLE and (count > rows / 4 or value in USUAL_CODES):
+        return f"The value {wording.number(value)} ({count:,} rows) looks like a code; if so, list it under 'missing'."
+    if count > 1 and (value in USUAL_CODES or (count > max(2, rows / 2))):
+        return "One repeated value looks like a code; if so, list it under 'missing'. The query list gives the rows."
+    if rows > census.recorded / 2:
+        return "With so many, the unit may be wrong: compare the extract's with the schema's."
+    return "Check them against the source; the query list gives the rows."
+
+
+def broken_rules(seen: Observed) -> Iterator[Finding]:
+    for rule, rows in seen.tally.broken.items():
+        if rows:
+            severity, detail = _judged(rows, seen.tally.rows, seen.schema.gate.max_implausible, "row")
+            yield finding(
+                "broken-rule",
+                severity,
+                f"Some rows break the rule '{rule}' ({seen.schema.rules[rule]})",
+                detail,
+                "Check them against the source; the query list gives the rows.",
+                column=seen.schema.conditions[rule].columns[0],
+                subject=rule,
+                count=rows,
+                if_waived="Those rows were kept as they are.",
+            )
+
+
+def censored(seen: Observed) -> Iterator[Finding]:
+    for name, census in seen.numbers():
+        if rows := census.count(State.CENSORED):
+            summary = f"{name} has values given as below or above a limit, {_CENSORED[census.column.censored]}"
+            yield finding("censored", "note", summary, counted(rows, "cell"), column=name, count=rows)

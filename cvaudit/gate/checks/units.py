@@ -1,0 +1,34 @@
+"""Numbers that seem to be in another unit than the declared one, or in two."""
+
+from collections.abc import Iterator
+
+from cvaudit.evidence.gate import Finding
+from cvaudit.evidence.numbers import counted, listed, significant
+from cvaudit.gate import signs
+from cvaudit.gate.census import QUOTABLE
+from cvaudit.gate.findings import Observed, finding
+from cvaudit.study.library import library, recognise
+
+
+def wrong_unit(seen: Observed) -> Iterator[Finding]:
+    for name, census in seen.numbers():
+        column, spread = census.column, census.readable.where(census.values > 0)
+        key = column.library or recognise(name, column.label)
+        scale = library()[key].scale(column.unit) if key and column.unit else None
+        if key and scale and spread.rows >= 5 and not scale.suits(spread.median):
+            if others := library()[key].units_suiting(spread.median):
+                summary = f"{name} may be in the wrong unit: its values suit {listed(others, 'or')}, not {column.unit}"
+                remedy = "Convert the values, or correct 'unit', 'min' and 'max' in the schema."
+                yield finding("wrong-unit", "warn", summary, remedy=remedy, column=name)
+
+
+def mixed_units(seen: Observed) -> Iterator[Finding]:
+    for name, census in seen.numbers():
+        if clusters := signs.two_scales(census.readable):
+            low, high = clusters
+            rows = min(low.rows, high.rows)
+            detail = f"{counted(low.rows, 'row')} lie far below the other {high.rows:,}"
+            if rows >= QUOTABLE:
+                detail += f", by a factor of about {significant(high.median / low.median, 2)}"
+            remedy = "Check whether a site or a period reports it differently, and convert to one unit."
+            yield finding("mixed-units", "warn", f"{name} may mix two units", detail, remedy, column=name, count=rows)

@@ -1,0 +1,129 @@
+"""The gate: from a source and a schema to findings, a verdict, a query list and, on passing, a cohort."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from cvaudit.evidence.gate import Gate, Waiver
+from cvaudit.evidence.numbers import counted, listed
+from cvaudit.extract.cohort import Cohort
+from cvaudit.extract.conventions import declared
+from cvaudit.extract.header import Layout, Request, lay_out
+from cvaudit.extract.rows import joined
+from cvaudit.extract.sources import DatabaseTable, Extract, Source, open_extract
+from cvaudit.gate import quality
+from cvaudit.gate.baseline import ID_KEYS, Baseline, compare
+from cvaudit.gate.census import MAX_DISTINCT
+from cvaudit.gate.checks import CHECKS
+from cvaudit.gate.contract import breaches
+from cvaudit.gate.findings import Observed, decided
+from cvaudit.gate.survey import Survey, survey
+from cvaudit.gate.tally import Instructions
+from cvaudit.study.schema import Schema
+from cvaudit.study.yaml_file import YamlFile
+from cvaudit.workers import Workers
+
+
+@dataclass(frozen=True, repr=False)
+class GateResult:
+    evidence: Gate
+    cohort: Cohort | None  # only when rows were asked for and the verdict is not "block"
+
+
+def check_extract(
+    source: Source,
+    schema: Schema,
+    *,
+    schema_file: YamlFile,
+    restricted: Path,
+    name: str | None = None,
+    waivers: Sequence[Waiver] = (),
+    baseline: Path | None = None,
+    keep_rows: bool = False,
+    workers: Workers = Workers(),  # noqa: B008 - immutable
+) -> GateResult:
+    """Row-level files go into `restricted`, marked with `name` when this is a validation cohort's extract."""
+    earlier = Baseline.read(baseline) if baseline else None
+    request = Request(schema.columns, schema.missing, schema.file, schema.id, schema.patient)
+    extract = open_extract(source, request)
+    queries, id_keys = (_marked(restricted / file, name) for file in ("queries.csv", ID_KEYS))
+    with ThreadPoolExecutor(1) as aside:
+        digest = aside.submit(extract.sha256)
+        found = survey(extract, Instructions(schema, request, keep_rows, declared(request)), queries, id_keys, workers)
+    seen = _observed(schema, lay_out(extract.tables[0].header, request), found)
+    findings, notes = [finding for check in CHECKS for finding in check(seen)], _reading(extract, seen)
+    comparison, changes = compare(earlier, seen, id_keys) if earlier else (None, [])
+    if schema.suites or isinstance(source, DatabaseTable):
+        from cvaudit.gate.suites import run_suites
+
+        more, said = run_suites(source, extract, request, seen, schema_file.path.parent)
+        findings, notes = findings + more, notes + said
+    extract.refuse_change()
+    hashes = digest.result(), schema_file.sha256
+    own_waivers = [waiver for waiver in waivers if (waiver.extract_sha256, waiver.schema_sha256) == hashes]
+    verdict, settled = decided(findings + changes, own_waivers)
+    outcome, layout = seen.quality.get(schema.outcome_name), seen.layout
+    evidence = Gate(
+        verdict=verdict,
+        rows=found.tally.rows,
+        source=extract.name,
+        sha256=hashes[0],
+        schema_sha256=hashes[1],
+        reading=tuple(notes),
+        outcome=schema.outcome_name,
+        outcome_counts=outcome.distribution.levels if outcome else {},
+        patients=found.patients.distinct or None,
+        findings=settled,
+        columns=seen.quality,
+        undeclared=tuple(map(layout.title, layout.undeclared)) if layout.recognised else (),
+        rules=schema.rules,
+        periods=quality.periods(found.tally),
+        missing_by_group=tuple(seen.groups.values()),
+        missing_patterns=quality.missing_patterns(schema, found.tally),
+        baseline=comparison,
+        queries=found.queries,
+    )
+    return GateResult(evidence, _cohort(seen) if keep_rows and verdict != "block" else None)
+
+
+def _marked(path: Path, name: str | None) -> Path:
+    return path.with_name(f"{path.stem}-{name}{path.suffix}") if name else path
+
+
+def _observed(schema: Schema, layout: Layout, found: Survey) -> Observed:
+    breached = breaches(found.tally.columns)
+    columns = quality.column_quality(schema, found.tally, breached)
+    return Observed(schema, layout, found, breached, columns, quality.missing_by_group(schema, found.tally))
+
+
+def _reading(extract: Extract, seen: Observed) -> list[str]:
+    schema, layout = seen.schema, seen.layout
+    notes = [f"Read from a folder of {counted(len(extract.tables), 'partition')}."] if extract.folder else []
+    notes += [*dict.fromkeys(note for table in extract.tables for note in table.notes), *seen.survey.notes]
+    notes += [f"{name} is column {at + 1}." for name, at in layout.columns.items() if schema.columns[name].position]
+    if layout.filled_down:
+        notes.append(f"Blanks in {listed(schema.file.fill_down)} took the value above them.")
+    if layout.events and layout.id is not None:
+        notes.append(f"A row is identified by {listed(map(layout.title, (layout.id, *layout.events)))}.")
+    if rounded := [name for name, census in seen.tally.columns.items() if census.rounded]:
+        notes.append(
+            f"With over {MAX_DISTINCT:,} distinct values, the quartiles, histogram and outliers of {listed(rounded)} "
+            "come from values rounded to between four and five significant digits."
+        )
+    return notes
+
+
+def _cohort(seen: Observed) -> Cohort:
+    parts = seen.survey.cohorts
+    flagged = [name for name, breach in seen.breaches.items() if breach.rows]
+    ids = None if parts[0].ids is None else joined([part.ids for part in parts])
+    patients = None if parts[0].patients is None else joined([part.patients for part in parts])
+    if patients is None and (seen.survey.ids.rows or seen.survey.patients.rows):
+        patients = ids
+    if patients is not None and patients.hasnans:  # a waived blank is nobody else
+        patients = patients.fillna(pd.Series(" row " + patients.index.astype(str)))
+    implausible = joined([part.implausible[flagged] for part in parts])
+    return Cohort(seen.schema, joined([part.values for part in parts]), implausible, ids, patients)

@@ -1,0 +1,136 @@
+"""What a careful reader notices in a column's distribution. The gate reports these, and `init` drafts from them.
+
+The cut-offs are cvaudit's own convention, set to stay quiet on ordinary clinical measurements.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvaudit.evidence.numbers import fixed
+from cvaudit.extract.values import State
+from cvaudit.gate.census import QUOTABLE, Census, Counts, Spread
+from cvaudit.study.library import library
+
+USUAL_CODES = frozenset(
+    [0.0, -1.0, -7.0, -8.0, -9.0, 99.9, 999.9, 99.99]
+    + [sign * float(digit * size) for sign in (1, -1) for digit in "789" for size in range(2, 8)]
+    + [float("9" * size + last) for size in range(1, 5) for last in "78"]
+)
+LEAKING_AUC = 0.95
+
+_CONTINUOUS = 15  # distinct values; fewer make a score or a count, in which any value may be common
+
+
+def likely_codes(spread: Spread, measurement: str | None = None) -> dict[float, int]:
+    """Value → rows, for repeated values that stand apart at either end. `measurement` is a key of the library."""
+    found: dict[float, int] = {}
+    cannot_be_zero = measurement and all(scale.possible[0] > 0 for scale in library()[measurement].units.values())
+    if cannot_be_zero and (zeros := spread.counts[spread.values == 0].sum()) > 1:
+        found[0.0], spread = int(zeros), spread.where(spread.values != 0)
+    for end in (0, -1):
+        while peeled := _codes_at(spread, end):
+            found |= peeled
+            spread = spread.where(~np.isin(spread.values, list(peeled)))
+    return found
+
+
+def _codes_at(spread: Spread, end: int) -> dict[float, int]:
+    """Up to three outermost values, such as 97, 98 and 99, that are together cut off from the rest."""
+    values, counts = (spread.values, spread.counts) if end == 0 else (spread.values[::-1], spread.counts[::-1])
+    for size in range(1, min(4, len(values) - 3)):
+        outer = dict(zip(values[:size].tolist(), counts[:size].tolist(), strict=True))
+        if _stands_apart(outer, values[size:], counts[size:]):
+            return {value: rows for value, rows in outer.items() if rows > 1 or value in USUAL_CODES}
+    return {}
+
+
+def _stands_apart(outer: dict[float, int], values: NDArray[np.float64], counts: Counts) -> bool:
+    """`values` run inwards from the end at which `outer` lies."""
+    value, rows = list(outer.items())[-1]
+    gap, span = abs(value - values[0]), abs(values[-1] - values[0])
+    step = float(np.median(np.abs(np.diff(values[:11]))))
+    if rows < 2 or not all(each in USUAL_CODES or count >= QUOTABLE for each, count in outer.items()):
+        return False
+    if value not in USUAL_CODES:
+        return len(outer) == 1 and len(values) >= _CONTINUOUS and gap > span and rows > 3 * counts[:5].max()
+    if value < 0 <= values.min():
+        return bool(gap > 1.5 * step or rows > 3 * counts[:5].max())
+    if value == 0:
+        return len(values) >= _CONTINUOUS and gap > 2.5 * step and rows > 2 * np.median(counts[:5])
+    return bool(gap > 5 * step and (gap > span / 2 or rows >= max(5, 3 * counts[:5].max())))
+
+
+def likely_fill(spread: Spread) -> dict[float, int]:
+    """One value, in the middle of the others, that is far commoner than any of them."""
+    if len(spread) < 2 * _CONTINUOUS:
+        return {}
+    top = int(spread.counts.argmax())
+    value, rows, rest = float(spread.values[top]), int(spread.counts[top]), spread.where(np.arange(len(spread)) != top)
+    if value == 0 or rows < max(QUOTABLE, 0.01 * spread.rows):
+        return {}
+    low, high = rest.quantiles(0.25, 0.75)
+    at_mean = abs(value - np.average(rest.values, weights=rest.counts)) <= 0.02 * (high - low)
+    central = at_mean or low <= value <= high
+    # Rounded readings heap too, but on several values, and never on one with more decimals than the rest.
+    too_precise = at_mean and _decimals(value) > _usual_decimals(rest)
+    return {value: rows} if too_precise or (central and rows >= 4 * rest.counts.max()) else {}
+
+
+def likely_limits(spread: Spread) -> dict[float, int]:
+    """A pile at either end, on a value such as 0.0999 or 20.00001 that has more decimals than the rest."""
+    spread = spread.where(spread.values > 0)
+    if len(spread) < _CONTINUOUS:
+        return {}
+    piles = {float(spread.values[end]): int(spread.counts[end]) for end in (0, -1) if spread.counts[end] >= QUOTABLE}
+    return {value: rows for value, rows in piles.items() if _decimals(value) > _usual_decimals(spread) + 1}
+
+
+def _decimals(value: float) -> int:
+    return len(f"{value:.6f}".rstrip("0").partition(".")[2])
+
+
+def _usual_decimals(spread: Spread) -> int:
+    sample = spread.values[:: len(spread) // 200 + 1]
+    return int(np.quantile([_decimals(value) for value in sample], 0.9, method="lower"))
+
+
+def two_scales(spread: Spread) -> tuple[Spread, Spread] | None:
+    """Two clusters of positive values, with a gap between them that is wider than either, on a log scale."""
+    spread = spread.where((spread.values > 0) & ~np.isin(spread.values, list(USUAL_CODES)))
+    if len(spread) < _CONTINUOUS or spread.rows < 30:
+        return None
+    # Each step spans 1% of the rows, so that a few values in the gap do not hide it.
+    marks = spread.quantiles(*np.linspace(0.01, 0.99, 197))
+    ratios = marks[2:] / marks[:-2]
+    widest = int(ratios.argmax())
+    cut = np.sqrt(marks[widest] * marks[widest + 2])
+    low, high = spread.where(spread.values < cut), spread.where(spread.values >= cut)
+    if ratios[widest] < 1.8 or min(len(low), len(high)) < 5 or min(low.rows, high.rows) < 0.015 * spread.rows:
+        return None
+    widths = [np.divide(*cluster.quantiles(0.75, 0.25)) for cluster in (low, high)]
+    apart = high.median / low.median > max(widths) ** 3 and ratios[widest] > max(widths)
+    return (low, high) if apart and min(widths) > 1 else None
+
+
+def _auc(counts: Counts) -> float:
+    """Mann and Whitney's, from rows without and with the outcome at each ordered value."""
+    without, with_it = counts[:, 0].astype(float), counts[:, 1].astype(float)
+    return float((with_it * (np.cumsum(without) - without / 2)).sum() / (without.sum() * with_it.sum()))
+
+
+def leak(census: Census, limit: float = LEAKING_AUC) -> str | None:
+    """Why this column seems to give the outcome away, if it does."""
+    rows, missing = census.states.sum(axis=0)[:2], census.states[State.MISSING, :2]
+    if rows.min() < QUOTABLE:
+        return None
+    if abs(np.diff(missing / rows)[0]) >= 2 * limit - 1:
+        return f"it is recorded almost only in patients {'with' if np.diff(missing / rows)[0] < 0 else 'without'} it"
+    counts = census.counts[:, :2]
+    if counts.sum(axis=0).min(initial=QUOTABLE) < QUOTABLE or not len(counts):
+        return None
+    if census.column.type == "category":
+        if len(counts) > counts.sum(axis=0).min() / 3:  # so many levels would fit any outcome
+            return None
+        counts = counts[np.argsort(counts[:, 1] / np.maximum(counts.sum(axis=1), 1), kind="stable")]
+    auc = max(_auc(counts), 1 - _auc(counts))
+    return f"alone it has an AUC of {fixed(auc)}" if auc >= limit else None

@@ -1,0 +1,23 @@
+"""Phrases that findings and the query list share."""
+
+from cvaudit.evidence.numbers import listed, significant
+from cvaudit.study.schema import Column
+
+
+def number(value: float) -> str:
+    return significant(float(value), 7)
+
+
+def out_of_range(column: Column) -> str:
+    unit = f" {column.unit}" if column.unit else ""
+    if column.min is not None and column.max is not None:
+        return f"outside {number(column.min)} to {number(column.max)}{unit}"
+    return f"below {number(column.min)}{unit}" if column.min is not None else f"above {number(column.max or 0)}{unit}"
+
+
+def not_of_type(column: Column) -> str:
+    if column.type == "binary":
+        codes = (*column.present, *column.absent)
+        return f"not {listed(codes, 'or')}" if codes else "not 1/0, yes/no, y/n or true/false"
+    kinds = {"number": "a number", "integer": "a whole number", "date": "a date in the column's format"}
+    return f"not {kinds.get(column.type, 'a declared level')}"
