@@ -1,7 +1,10 @@
 """The one error root. A problem in the data is a finding; an exception means that cvaudit cannot proceed."""
 
+import errno
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class CvauditError(Exception):
@@ -22,3 +25,27 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
         return f"Did you mean '{by_key[nearest[0]]}'?"
     names = list(by_key.values())
     return f"Choose from: {', '.join(names[:30])}{', …' if len(names) > 30 else ''}."
+
+
+_FILE_REMEDIES = {
+    errno.ENOENT: "Check the path.",
+    errno.EEXIST: "Choose another name; nothing is overwritten.",
+    errno.ENOSPC: "Free some space and try again; nothing was half written.",
+}
+
+
+def explained(error: BaseException) -> CvauditError:
+    """Any error in words that are safe to print. Another library's text may quote a cell, so it is left out."""
+    if isinstance(error, CvauditError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        remedy = _FILE_REMEDIES.get(error.errno or 0, "Check the path and its permissions.")
+        return CvauditError(str(error.filename or "Disk"), f"{error.strerror}.", remedy)
+    if isinstance(error, KeyboardInterrupt):
+        return CvauditError("Stopped", "The user interrupted the command.", "Nothing was half written.")
+    if isinstance(error, MemoryError):
+        return CvauditError("Memory", "There is not enough.", "Use fewer --jobs, or a larger machine.")
+    ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "cvaudit" in Path(frame.filename).parts]
+    place = f"{Path(ours[-1].filename).name}, line {ours[-1].lineno}" if ours else "cvaudit"
+    remedy = "Please report it. CVAUDIT_DEBUG=1 shows details, which may hold patients' values."
+    return CvauditError(place, f"This is a fault in cvaudit ({type(error).__name__}).", remedy)

@@ -5,10 +5,10 @@ from collections import Counter
 from cvaudit.appraisal import instruments, review
 from cvaudit.appraisal.answers import APPLICABILITY
 from cvaudit.appraisal.approval import approval_scope
-from cvaudit.appraisal.bias import NO_EVIDENCE, UNRATED, Assessor
+from cvaudit.appraisal.bias import UNRATED, Assessor
 from cvaudit.appraisal.conditions import holds
 from cvaudit.appraisal.reporting import author_statements, fill_checklist, is_computed
-from cvaudit.evidence.appraisal import Checklists, OpenJudgement, Readiness, Statement
+from cvaudit.evidence.appraisal import AskedJudgement, Checklists, Readiness, Statement
 from cvaudit.evidence.results import Results
 from cvaudit.study.answers import Answers
 
@@ -49,10 +49,9 @@ def _readiness(
 ) -> Readiness:
     results, answers = assessor.results, assessor.answers
     questions = {key: statement.label for key, statement in statements.items() if not statement.text}
-    judgements = _open_judgements(assessor)
+    judgements = dict(assessor.asked)
     for key, rated in checklists.assessments["probast"].applicability.items():
-        if rated.reason == UNRATED:
-            judgements[f"applicability.{key}"] = OpenJudgement(ask=APPLICABILITY[key])
+        judgements[f"applicability.{key}"] = AskedJudgement(ask=APPLICABILITY[key], is_open=rated.reason == UNRATED)
     gaps = [
         f"The run itself does not supply: {fact.label.lower()}. Change the study and run it again."
         for fact in instruments.facts().values()
@@ -61,25 +60,11 @@ def _readiness(
     problems = [*problems, *assessor.problems, *gaps]
     statuses = Counter[str](item.status for item in checklists.tripod_ai.values())
     return Readiness(
-        draft=bool(questions or judgements or problems),
+        draft=bool(questions or problems or any(judgement.is_open for judgement in judgements.values())),
         open_questions=questions,
-        open_judgements=judgements,
+        judgements=judgements,
         problems=tuple(problems),
         tripod_ai={status: statuses[status] for status in ("reported", "partial", "open", "not-applicable")},
         assessor=answers.assessor,
         illustrative=answers.illustrative,
     )
-
-
-def _open_judgements(assessor: Assessor) -> dict[str, OpenJudgement]:
-    """Under the key of the answers file that would close each one."""
-    still_open: dict[str, OpenJudgement] = {}
-    for (key, validating), answer in assessor.judged.items():
-        if answer.origin == "suggested":
-            ask = instruments.judgements()[key].ask
-            if answer.reason == NO_EVIDENCE:
-                still_open.setdefault(f"judgements.{key}", OpenJudgement(ask=ask))
-            else:
-                block = "validation_judgements" if validating and assessor.results.develops else "judgements"
-                still_open[f"{block}.{key}"] = OpenJudgement(ask=ask, suggested=answer.answer, evidence=answer.reason)
-    return still_open

@@ -7,10 +7,10 @@ from cvaudit.appraisal import instruments
 from cvaudit.appraisal.answers import APPLICABILITY
 from cvaudit.appraisal.bias_rules import RULES, Case
 from cvaudit.appraisal.instruments import Question
-from cvaudit.evidence.appraisal import Assessment, BiasAnswer, DomainRating, Rating, Signal
+from cvaudit.evidence.appraisal import AskedJudgement, Assessment, BiasAnswer, DomainRating, Rating, Signal
 from cvaudit.evidence.numbers import listed
 from cvaudit.evidence.results import Results
-from cvaudit.study.answers import Answers, Rated
+from cvaudit.study.answers import Answers, Judgement, Rated
 
 NO_EVIDENCE = "The data cannot show this, and no assessor has judged it."
 UNRATED = "No assessor has rated this."
@@ -26,6 +26,7 @@ class Assessor:
     shown: Results
     answers: Answers
     judged: dict[tuple[str, bool], BiasAnswer] = field(default_factory=dict)  # by key, and whether for validation
+    asked: dict[str, AskedJudgement] = field(default_factory=dict)  # by its key in the answers file
     problems: list[str] = field(default_factory=list)
 
     def assess_all(self) -> dict[str, Assessment]:
@@ -76,7 +77,7 @@ class Assessor:
 
     def _judged(self, key: str, validating: bool) -> BiasAnswer:
         if (key, validating) not in self.judged:
-            self.judged[key, validating] = self._reviewed(key, validating, self._suggested(key, validating))
+            self.judged[key, validating] = self._put_to_assessor(key, validating, self._suggested(key, validating))
         return self.judged[key, validating]
 
     def _suggested(self, key: str, validating: bool) -> BiasAnswer:
@@ -92,16 +93,26 @@ class Assessor:
         sentences = (said.worded(wording.says, wording.limits, self.shown) for signal, said in found if signal == worst)
         return BiasAnswer(answer=worst, reason=_joined(sentences))
 
-    def _reviewed(self, key: str, validating: bool, suggested: BiasAnswer) -> BiasAnswer:
+    def _put_to_assessor(self, key: str, validating: bool, suggested: BiasAnswer) -> BiasAnswer:
         if suggested.answer == "NA":
             return suggested.model_copy(update={"origin": "confirmed"})  # nothing is left to judge
-        block, given = "judgements", self.answers.judgements.get(key)
+        has_evidence = suggested.reason != NO_EVIDENCE
+        # One judgement serves both columns, unless the validation data have evidence or an answer of their own.
         own = self.answers.validation_judgements.get(key)
-        if validating and own and own.answer:
-            block, given = "validation_judgements", own
-        elif validating and self.results.develops and suggested.reason != NO_EVIDENCE:
-            # A judgement of the development data's evidence does not speak for the validation data's.
-            return suggested
+        is_separate = validating and (bool(own and own.answer) or (has_evidence and self.results.develops))
+        place = f"{'validation_judgements' if is_separate else 'judgements'}.{key}"
+        answer = self._reviewed(place, own if is_separate else self.answers.judgements.get(key), suggested)
+        asked = AskedJudgement(
+            ask=instruments.judgements()[key].ask,
+            is_open=answer.origin == "suggested",
+            suggested=suggested.answer if has_evidence else None,
+            evidence=suggested.reason if has_evidence else None,
+        )
+        if place not in self.asked or (asked.is_open and not self.asked[place].is_open):
+            self.asked[place] = asked
+        return answer
+
+    def _reviewed(self, place: str, given: Judgement | None, suggested: BiasAnswer) -> BiasAnswer:
         if not (given and given.answer and self._has_assessor()):
             return suggested
         if given.answer == suggested.answer and suggested.reason != NO_EVIDENCE:
@@ -110,7 +121,7 @@ class Assessor:
             )
         if not given.reason:
             self._problem(
-                f"{block}.{key} is {given.answer} where the evidence gives {suggested.answer}, so it needs a reason."
+                f"{place} is {given.answer} where the evidence gives {suggested.answer}, so it needs a reason."
             )
             return suggested
         answer = BiasAnswer(answer=given.answer, reason=given.reason, origin="assessor")

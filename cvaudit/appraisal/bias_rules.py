@@ -118,7 +118,9 @@ def missing_values(case: Case) -> Suggestions:
 
 def no_screening(case: Case) -> Suggestions:
     changes = case.results.provenance.history.plan_changes
-    changed = any(change.key.startswith("predictors.") and None in (change.first, change.now) for change in changes)
+    changed = any(
+        change.key.startswith("predictors.") and "included" in (change.first, change.now) for change in changes
+    )
     yield ("NI", Said("changed")) if changed else ("PY", Said("none"))
 
 

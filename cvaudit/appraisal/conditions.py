@@ -72,6 +72,7 @@ CONDITIONS: dict[str, Callable[[Results], object]] = {
     "has_updates": lambda r: r.updates,
     "is_penalised": lambda r: r.model and r.model.kind in PENALISED,
     "is_tuned": lambda r: r.model and r.model.tuning,
+    "meets_riley": meets_riley,
     "uses_mice": lambda r: any(model.missing_method == "mice" for model in fitted_models(r)),
     "varies_missing": lambda r: len({(model.missing_method, model.indicators) for model in fitted_models(r)}) > 1,
     "weights_classes": lambda r: any(model.class_weight for model in fitted_models(r)),

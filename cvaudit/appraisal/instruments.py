@@ -2,7 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import yaml
 
@@ -10,6 +10,21 @@ from cvaudit.evidence.base import Evidence
 
 REPORTING = ("tripod_ai", "tripod_ai_abstract", "tripod_2015")
 BIAS = ("probast", "probast_ai_development", "probast_ai_evaluation")
+
+
+class Checklist(NamedTuple):
+    title: str
+    parts: tuple[str, ...]
+
+
+# By file name. The report always carries the first two.
+CHECKLISTS = {
+    "tripod-ai": Checklist("TRIPOD+AI", ("tripod_ai",)),
+    "probast": Checklist("PROBAST", ("probast",)),
+    "tripod-ai-abstract": Checklist("TRIPOD+AI for Abstracts", ("tripod_ai_abstract",)),
+    "tripod-2015": Checklist("TRIPOD 2015", ("tripod_2015",)),
+    "probast-ai": Checklist("PROBAST+AI", ("probast_ai_development", "probast_ai_evaluation")),
+}
 
 
 class Fact(Evidence):

@@ -1,4 +1,4 @@
-"""A rule's choice of sentence. Rules decide on the true evidence; the numbers are put in later, from what may be shown."""
+"""A rule's choice of sentence. Rules decide on the true evidence; numbers come later, from what may be shown."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

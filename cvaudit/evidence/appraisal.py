@@ -85,8 +85,9 @@ class ApprovalScope(Evidence):
     variables_reason: str
 
 
-class OpenJudgement(Evidence):
+class AskedJudgement(Evidence):
     ask: str
+    is_open: bool
     suggested: Signal | None = None
     evidence: str | None = None
 
@@ -96,8 +97,12 @@ class Readiness(Evidence):
 
     draft: bool
     open_questions: dict[str, str]  # key in the answers file → label
-    open_judgements: dict[str, OpenJudgement]
+    judgements: dict[str, AskedJudgement]
     problems: tuple[str, ...] = ()  # answers that could not be used, and gaps that only a new run can fill
     tripod_ai: dict[str, int]  # status → rows
     assessor: str | None = None
     illustrative: bool = False  # the answers are an example, not a real study's
+
+    @property
+    def open_judgements(self) -> list[str]:
+        return [key for key, judgement in self.judgements.items() if judgement.is_open]

@@ -10,12 +10,9 @@ from pydantic import BaseModel
 from cvaudit.errors import suggestion
 from cvaudit.evidence import numbers
 from cvaudit.evidence.base import Estimate
-from cvaudit.evidence.results import Results
+from cvaudit.evidence.results import APPRAISAL_KEYS, Results
 
 CITATION = re.compile(r"\{(\$\w+|[a-z_]+\.[^{}|]+)(?:\|([^{}]+))?\}")
-
-# What is written from the answers cannot be cited by them.
-_UNCITABLE = {"checklists", "review", "concerns", "limitations", "conclusion", "statements", "approval", "readiness"}
 
 
 class UnknownKey(LookupError):
@@ -48,8 +45,10 @@ def key_fault(key: str) -> str | None:
             kind = get_args(kind)[0]
             continue
         fields = getattr(kind, "model_fields", {})
-        if part not in fields or (kind is Results and part in _UNCITABLE):
-            return suggestion(part, [name for name in fields if name not in _UNCITABLE]) if fields else "Shorten it."
+        if part not in fields or (kind is Results and part in APPRAISAL_KEYS):
+            return (
+                suggestion(part, [name for name in fields if name not in APPRAISAL_KEYS]) if fields else "Shorten it."
+            )
         kind = fields[part].annotation
     return None
 

@@ -69,7 +69,7 @@ def interval(value: Estimate, decimals: int = 3) -> str:
 def estimate(value: Estimate, decimals: int = 3, lead: str = "") -> str:
     """Such as "0.751 (0.680 to 0.822)"; `lead` is put before the limits, as in "95% CI "."""
     if value.estimate is None:
-        return NOT_ESTIMABLE
+        return HIDDEN if value.reason == HIDDEN else NOT_ESTIMABLE
     limits = interval(value, decimals)
     return fixed(value.estimate, decimals) + (f" ({lead}{limits})" if limits else "")
 

@@ -31,6 +31,7 @@ class Provenance(Evidence):
     inputs: tuple[InputFile, ...]
     seed: int | None = None
     bootstrap_override: int | None = None
+    rebuilt: str | None = None  # when the report was made again from the same numbers
     rebuilt_from: str | None = None  # the folder whose numbers these are, when only the answers changed
     history: History = History()
 

@@ -22,6 +22,18 @@ from cvaudit.evidence.model import Explanation, Model
 from cvaudit.evidence.performance import Bootstrap, Clusters, Performance, SensitivityResult, Update
 from cvaudit.evidence.provenance import Disclosure, Provenance
 
+# What the appraisal writes, from the other keys and the answers file.
+APPRAISAL_KEYS = (
+    "checklists",
+    "review",
+    "concerns",
+    "limitations",
+    "conclusion",
+    "statements",
+    "approval",
+    "readiness",
+)
+
 _INDEPENDENCE = ("external", "geographic", "temporal")
 _SET_LABELS = {
     "apparent": "Development, apparent",

@@ -36,7 +36,7 @@ class Entry(Evidence):
     versions: dict[str, str] = {}
     seed: int | None = None
     inputs: tuple[InputFile, ...] = ()
-    study_folder: str | None = None  # relative to the trail: where the study's paths start from
+    locations: dict[str, str] = {}  # "study" and "schema" → the folder that it lay in, relative to the trail
     plan: dict[str, str] = {}  # the study and schema, key by key
     cohorts: dict[str, str] = {}  # validation cohort → a digest of its extract and condition
     verdict: Verdict | None = None

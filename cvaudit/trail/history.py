@@ -8,11 +8,11 @@ from cvaudit.trail import chain
 from cvaudit.trail.entry import Entry
 
 
-def flattened(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each leaf of nested dictionaries and lists, under its dotted key."""
-    if isinstance(tree, dict | list) and tree:
+def flattened(tree: Any, prefix: str = "", lists: bool = True) -> Iterator[tuple[str, Any]]:
+    """Each leaf of nested dictionaries, under its dotted key. Without `lists`, a list is one leaf."""
+    if tree and (isinstance(tree, dict) or (lists and isinstance(tree, list))):
         for key, branch in tree.items() if isinstance(tree, dict) else enumerate(tree):
-            yield from flattened(branch, f"{prefix}.{key}" if prefix else str(key))
+            yield from flattened(branch, f"{prefix}.{key}" if prefix else str(key), lists)
     else:
         yield prefix, tree
 

@@ -2,6 +2,7 @@ title: Cardiovascular complications in adults hospitalised with COVID-19 (synthe
 synthetic: true
 data: synthetic.csv.gz
 schema: schema.yaml
+answers: answers.yaml
 seed: 1
 
 predictors:

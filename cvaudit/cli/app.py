@@ -1,0 +1,44 @@
+"""The `cvaudit` command. Each subcommand imports what it needs, so that starting costs nothing."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import cvaudit
+from cvaudit import progress
+from cvaudit.cli import data_commands, study_commands, trail_commands
+from cvaudit.cli.terminal import CANNOT_PROCEED, ProgressBars, say
+from cvaudit.errors import explained
+
+# A traceback's local variables would be patient data.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for module in (data_commands, study_commands, trail_commands):
+    app.add_typer(module.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say([f"cvaudit {cvaudit.__version__}"])
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Gate a clinical extract, develop and validate a risk model, and report it with its evidence."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        with progress.reported_to(ProgressBars()):
+            app()
+    except Exception as error:
+        if os.environ.get("CVAUDIT_DEBUG"):
+            raise
+        say([f"cvaudit: {explained(error)}"], error=True)
+        sys.exit(CANNOT_PROCEED)

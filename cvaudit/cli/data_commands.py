@@ -1,0 +1,53 @@
+"""Commands for the data manager."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import cvaudit
+from cvaudit.cli.options import Data, Formats, Jobs, Json, Out, Scheduler, Table, source
+from cvaudit.cli.terminal import conclude, say
+
+commands = Typer()
+command = commands.command(rich_help_panel="Data")
+
+
+@command
+def init(
+    data: Data,
+    outcome: Annotated[str, Option(help="The column to predict.")],
+    directory: Annotated[Path, Option("--dir", help="Where to write schema.yaml and study.yaml.")] = Path(),
+    dictionary: Annotated[Path | None, Option(help="A REDCap data dictionary.")] = None,
+    table: Table = None,
+) -> None:
+    """Draft a schema and a study from an extract."""
+    say(cvaudit.init(source(data, table), outcome, directory, dictionary=dictionary).lines)
+
+
+@command
+def check(
+    data: Data,
+    schema: Annotated[Path, Option(help="The schema file.")],
+    baseline: Annotated[Path | None, Option(help="An earlier check's folder to compare with.")] = None,
+    table: Table = None,
+    out: Out = Path("audit"),
+    formats: Formats = "html,pdf",
+    as_json: Json = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Put an extract through the data-quality gate. Exits with 1 if it blocks."""
+    audit = cvaudit.check(
+        source(data, table), schema, out=out, baseline=baseline, formats=formats, jobs=jobs, scheduler=scheduler
+    )
+    conclude(audit, as_json)
+
+
+@command
+def suite(
+    schema: Annotated[Path, Argument(help="The schema file.")],
+    to: Annotated[Path, Option(help="The JSON file to write.")],
+) -> None:
+    """Export a schema as a Great Expectations suite."""
+    say([f"Written to {cvaudit.export_suite(schema, to)}"])

@@ -1,0 +1,31 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from cvaudit.errors import CvauditError
+
+if TYPE_CHECKING:
+    from cvaudit.extract.sources import Source
+
+Folder = Annotated[Path, Argument(help="A numbered folder, such as audit/0001-run.")]
+Data = Annotated[str, Argument(help="A file, a folder of partitions, or a SQLAlchemy URL with --table.")]
+Table = Annotated[str | None, Option(help="The table to read, when DATA is a database URL.")]
+Out = Annotated[Path, Option(help="The trail to add a numbered folder to.")]
+Formats = Annotated[str, Option("--format", help="Which of html, pdf and docx to write, with commas between.")]
+Json = Annotated[bool, Option("--json", help="Print results.json and its folder, and nothing else.")]
+Jobs = Annotated[int | None, Option(min=1, help="Processes to use; every core if left out.")]
+Scheduler = Annotated[str | None, Option(help="Address of a Dask scheduler. Patient data travels to its workers.")]
+Bootstrap = Annotated[int | None, Option(help="Replicates for every analysis; 0 gives apparent results only.")]
+
+
+def source(data: str, table: str | None) -> "Source":
+    from cvaudit.extract.sources import DatabaseTable
+
+    if ("://" in data) != bool(table):
+        raise CvauditError(
+            "DATA", "A database needs both a URL and --table.", "Give both, or else a file's path alone."
+        )
+    return DatabaseTable(data, table) if table else Path(data)

@@ -1,0 +1,100 @@
+"""Commands for the statistician and the authors."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import cvaudit
+from cvaudit.cli.options import Bootstrap, Data, Folder, Formats, Jobs, Json, Out, Scheduler, Table, source
+from cvaudit.cli.terminal import REFUSED, conclude, say
+
+commands = Typer()
+command = commands.command(rich_help_panel="Study")
+
+
+@command
+def demo(
+    directory: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")] = Path("demo"),
+    example: Annotated[str, Option(help="cardio (with illustrative answers) or admission (a draft).")] = "cardio",
+    bootstrap: Bootstrap = None,
+    formats: Formats = "html,pdf,docx",
+) -> None:
+    """Write an example study on synthetic data, and run it."""
+    conclude(cvaudit.demo(directory, example=example, bootstrap=bootstrap, formats=formats))
+
+
+@command
+def run(
+    study: Annotated[Path, Argument(help="The study file.")],
+    out: Out = Path("audit"),
+    formats: Formats = "html,pdf,docx",
+    as_json: Json = False,
+    bootstrap: Bootstrap = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Gate, model, checklists and report. Exits with 1 if the gate blocks."""
+    conclude(cvaudit.run(study, out=out, formats=formats, bootstrap=bootstrap, jobs=jobs, scheduler=scheduler), as_json)
+
+
+@command
+def predict(model: Annotated[Path, Argument(help="A run's model.json.")], data: Data, table: Table = None) -> None:
+    """Print each row's predicted risk as CSV."""
+    cvaudit.predict(model, source(data, table)).to_csv(sys.stdout, index=False, lineterminator="\n")
+
+
+@commands.command("sample-size", rich_help_panel="Study")
+def sample_size(
+    c_statistic: Annotated[float, Option(help="The anticipated C statistic (AUC).")],
+    prevalence: Annotated[float, Option(help="The anticipated share with the outcome.")],
+    parameters: Annotated[int | None, Option(min=1, help="Candidate parameters, for development.")] = None,
+) -> None:
+    """Riley's minimum sample sizes. Needs no data."""
+    for purpose, size in cvaudit.sample_size(c_statistic, prevalence, parameters).items():
+        say(
+            [
+                f"{purpose.capitalize()}: {size.required:,} participants, with about {(size.required or 0) * prevalence:,.0f} events"
+            ]
+        )
+        say(f"  {criterion.replace('_', ' ')}: {needed:,}" for criterion, needed in size.criteria.items())
+
+
+@command
+def status(folder: Folder) -> None:
+    """List what keeps a report a draft. Exits with 1 while anything does."""
+    readiness = cvaudit.status(folder)
+    say(f"statements.{key}: {label}" for key, label in readiness.open_questions.items())
+    say(f"{key}: {readiness.judgements[key].ask}" for key in readiness.open_judgements)
+    say(readiness.problems)
+    if readiness.draft:
+        say(
+            [
+                f"Draft. Fill in a copy of {folder / 'questions' / 'answers.yaml'}, or the form beside it, then run 'cvaudit rebuild'."
+            ]
+        )
+        raise Exit(REFUSED)
+    say(["Nothing is open."])
+
+
+@command
+def rebuild(
+    folder: Folder,
+    answers: Annotated[Path | None, Option(help="The answers file; the study's own if left out.")] = None,
+    formats: Formats = "html,pdf,docx",
+    as_json: Json = False,
+) -> None:
+    """Write a report again with new answers, without refitting."""
+    conclude(cvaudit.rebuild(folder, answers=answers, formats=formats), as_json)
+
+
+@commands.command("fill-form", rich_help_panel="Study")
+def fill_form(
+    folder: Folder,
+    form: Annotated[Path, Argument(help="Your copy of the official TRIPOD+AI PDF.")],
+    to: Annotated[Path, Option(help="The new PDF to write.")],
+) -> None:
+    """Write the pages into the official TRIPOD+AI form."""
+    unfinished = cvaudit.fill_form(folder, form, to)
+    say([f"Written to {to}", *[f"Blank or partial: {', '.join(unfinished)}"] * bool(unfinished)])

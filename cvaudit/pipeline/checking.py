@@ -1,0 +1,44 @@
+"""`cvaudit check`: the gate alone."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from cvaudit.evidence.results import Results
+from cvaudit.extract.sources import Source
+from cvaudit.gate.run import check_extract
+from cvaudit.pipeline.attempt import attempting, chosen_formats
+from cvaudit.pipeline.audit import Audit
+from cvaudit.study.answers import Answers
+from cvaudit.study.schema import Schema
+from cvaudit.study.yaml_file import YamlFile
+from cvaudit.workers import Workers
+
+
+def check(
+    data: Source | str,
+    schema: Path | str,
+    *,
+    out: Path | str = "audit",
+    baseline: Path | str | None = None,
+    formats: Collection[str] | str = ("html", "pdf"),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Audit:
+    """Gate an extract and add a numbered folder to the trail at `out`. A block is a result, not an exception."""
+    formats = chosen_formats(formats)
+    source = Path(data) if isinstance(data, str) else data
+    command = f"check {source.name if isinstance(source, Path) else type(source).__name__} --schema {Path(schema).name}"
+    with attempting(out, "check", command + (f" --baseline {Path(baseline).name}" if baseline else "")) as attempt:
+        schema_file = attempt.keep("schema", YamlFile.read(schema))
+        gate = check_extract(
+            source,
+            schema_file.parse(Schema),
+            schema_file=schema_file,
+            restricted=attempt.restricted,
+            waivers=attempt.waivers,
+            baseline=Path(baseline) if baseline else None,
+            workers=Workers(jobs, scheduler),
+        ).evidence
+        attempt.note_input("data", gate.source, gate.sha256)
+        results = Results(title=f"Check of {gate.source}", provenance=attempt.provenance(), gate=gate)
+        return attempt.finish(results, Answers(), formats)

@@ -1,0 +1,87 @@
+"""What goes to people outside the study: `release` and `summary`."""
+
+import secrets
+import shutil
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from cvaudit import progress
+from cvaudit.appraisal.answers import load_answers
+from cvaudit.appraisal.appraise import appraise
+from cvaudit.disclosure.protection import protected
+from cvaudit.errors import CvauditError
+from cvaudit.pipeline.attempt import FORMATS, chosen_formats, software_versions, write_files
+from cvaudit.pipeline.recorded import Recorded
+from cvaudit.report.governance import governance_summary
+from cvaudit.report.publish import publish
+from cvaudit.trail import chain, pack
+from cvaudit.trail.entry import Entry, file_digest
+from cvaudit.trail.signatures import Signer
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    digest: str  # of its manifest; a recipient can give this to `verify`
+    notices: tuple[str, ...]
+
+
+def release(
+    folder: Path | str,
+    to: Path | str,
+    *,
+    threshold: int = 10,
+    formats: Collection[str] | str = FORMATS,
+    by: str = "",
+    role: str = "",
+    key: Path | str | None = None,
+    passphrase: str | None = None,
+) -> Pack:
+    """Make the pack that may leave the institution, with counts from 1 to `threshold` hidden. `key` signs it."""
+    formats, recorded, target = chosen_formats(formats), Recorded.open_run(folder), Path(to).resolve()
+    signer = Signer.load(by, role, key, passphrase) if key else None
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise CvauditError(str(to), "Something is there already.", "Name a new folder.")
+    if target.is_relative_to(recorded.trail.root):
+        raise CvauditError(str(to), "A pack cannot lie inside the trail.", "Name a folder outside it.")
+    run, entries = recorded.entry, recorded.trail.entries()
+    with progress.task("Writing the pack"):
+        shown = appraise(recorded.results, load_answers(recorded.answers), protected(recorded.results, threshold))
+        publication = publish(shown, formats)
+        files = publication.files | governance_summary(shown, run, entries, publication.formats)
+    approvals = tuple(entry.signature for entry in entries if entry.signature and entry.signature.digest == run.hash)
+    manifest = pack.Manifest(
+        run=str(run.folder), run_digest=run.hash, ledger_head=chain.head(entries), approvals=approvals
+    )
+    staged = target.with_name(f".{target.name}.staged-{secrets.token_hex(4)}")
+    try:
+        write_files(staged, files)
+        signature = pack.seal(staged, shown.title, manifest, signer)
+        digest = file_digest(staged / pack.MANIFEST)
+        entry = Entry(
+            event="release",
+            command=f"release {run.folder} --to {target.name} --threshold {threshold}",
+            versions=software_versions(),
+            subject=run.folder,
+            signature=signature,
+            outputs={pack.MANIFEST: digest},
+        )
+        recorded.trail.record(lambda _: entry)
+        if target.exists():
+            target.rmdir()
+        staged.rename(target)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+    return Pack(Path(to), digest, tuple(publication.notices))
+
+
+def summary(folder: Path | str, to: Path | str) -> Path:
+    """Write a run's governance summary, as the trail stands now, to a new .pdf, .html or .docx file."""
+    recorded, target = Recorded.open_run(folder), Path(to)
+    if target.suffix.lower()[1:] not in FORMATS:
+        raise CvauditError(str(to), "The file's type is not known.", "End its name with .pdf, .html or .docx.")
+    files = governance_summary(recorded.results, recorded.entry, recorded.trail.entries(), [target.suffix.lower()[1:]])
+    with target.open("xb") as file:
+        file.write(*files.values())
+    return target

@@ -1,0 +1,1 @@
+"""Each function describes one figure and how to draw it from the results."""

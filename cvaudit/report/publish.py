@@ -1,0 +1,124 @@
+"""Turns results into the files of a folder."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+from typing import Any
+
+from cvaudit.appraisal import instruments
+from cvaudit.appraisal.instruments import CHECKLISTS
+from cvaudit.evidence.results import Results
+from cvaudit.report import pdf
+from cvaudit.report.context import report_context
+from cvaudit.report.figure import Drawing, drawn
+from cvaudit.report.page import Page, compose, fill
+
+
+@dataclass
+class Publication:
+    results: Results  # with the checklists' pages, once the PDF is laid out
+    formats: set[str]  # those that could be written
+    files: dict[str, bytes] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+
+def publish(results: Results, formats: Collection[str]) -> Publication:
+    publication = Publication(results, set(formats))
+    appended, letters = _appendices(results)
+    template = "report.html.j2" if results.checklists else "check.html.j2"
+    body = compose(template, appendices={name: letters[name] for name in appended}, **report_context(results))
+    as_files = results.checklists is not None
+    drawings = {name: drawn(figure, as_files or "docx" in formats) for name, figure in body.figures.items()}
+    body.embed(drawings)
+    checklists = None
+    if "pdf" in formats:
+        try:
+            checklists = _publish_pdfs(publication, body, appended, letters)
+        except pdf.NoPdf as error:
+            publication.notices.append(str(error))
+            formats = publication.formats = {*formats, "html"} - {"pdf"}  # so that there is always something to read
+    checklists = checklists or _checklists(results, letters)
+    for name in appended:
+        body.tree.find(".//main").append(copy.deepcopy(checklists[name].tree.find(".//section")))
+    publication.files |= _documents("report", body, formats, drawings)
+    for name, page in checklists.items():
+        for link in page.tree.iterfind(".//a[@href]"):
+            link.set("href", f"../report.html{link.get('href')}")
+        publication.files |= _documents(f"checklists/{name}", page, formats, {})
+    if as_files:
+        _publish_exhibits(publication, body, drawings)
+    publication.files["results.json"] = publication.results.to_json()
+    return publication
+
+
+def single_document(template: str, name: str, formats: Collection[str], **context: Any) -> dict[str, bytes]:
+    page = compose(template, **context)
+    printed = {f"{name}.pdf": pdf.written([pdf.laid_out(page.to_html())])} if "pdf" in formats else {}
+    return printed | _documents(name, page, formats, {})
+
+
+def _appendices(results: Results) -> tuple[list[str], dict[str, str]]:
+    """The checklists that the report carries, and a letter for each checklist."""
+    if not (results.checklists and results.design):
+        return [], {}
+    appended = list(dict.fromkeys([*list(CHECKLISTS)[:2], *results.design.appendices]))
+    return appended, dict(zip(dict.fromkeys([*appended, *CHECKLISTS]), ascii_uppercase, strict=False))
+
+
+def _checklists(results: Results, letters: dict[str, str]) -> dict[str, Page]:
+    context = report_context(results)
+    return {name: compose("checklist.html.j2", name=name, letter=letter, **context) for name, letter in letters.items()}
+
+
+def _publish_pdfs(
+    publication: Publication, body: Page, appended: list[str], letters: dict[str, str]
+) -> dict[str, Page]:
+    """The body is laid out first and numbered by itself, so that the checklists can cite its pages without moving them."""
+    document = pdf.laid_out(body.to_html())
+    results = _with_pages(publication.results, pdf.section_pages(document))
+    checklists = _checklists(results, letters)
+    documents = {name: pdf.laid_out(page.to_html()) for name, page in checklists.items()}
+    files = {"report.pdf": pdf.written([document, *(documents[name] for name in appended)])}
+    files |= {f"checklists/{name}.pdf": pdf.written([laid_out]) for name, laid_out in documents.items()}
+    publication.files |= files
+    publication.results = results
+    return checklists
+
+
+def _with_pages(results: Results, pages: dict[str, tuple[int, ...]]) -> Results:
+    if results.checklists is None:
+        return results
+    paged = {
+        name: {
+            key: item.model_copy(
+                update={"pages": tuple(sorted({p for section in item.sections for p in pages[section]}))}
+            )
+            for key, item in getattr(results.checklists, name).items()
+        }
+        for name in instruments.REPORTING
+    }
+    return results.model_copy(update={"checklists": results.checklists.model_copy(update=paged)})
+
+
+def _documents(name: str, page: Page, formats: Collection[str], drawings: dict[str, Drawing]) -> dict[str, bytes]:
+    files = {f"{name}.html": page.to_html().encode()} if "html" in formats else {}
+    if "docx" in formats:
+        from cvaudit.report.word import to_word
+
+        files[f"{name}.docx"] = to_word(page.tree, drawings)
+    return files
+
+
+def _publish_exhibits(publication: Publication, body: Page, drawings: dict[str, Drawing]) -> None:
+    files, model = publication.files, publication.results.model
+    files |= {f"tables/{name}.csv": table.to_csv() for name, table in body.tables.items()}
+    files |= {f"figures/{name}.svg": drawing.svg for name, drawing in drawings.items()}
+    files |= {f"figures/{name}.png": drawing.png for name, drawing in drawings.items() if drawing.png}
+    if unlettered := [name for name, drawing in drawings.items() if not drawing.png]:
+        notice = f"No PNG was written of {', '.join(unlettered)}: no installed font has their letters. Install one, such as Noto."
+        publication.notices.append(notice)
+    if model and model.saved:
+        files["model.json"] = model.saved.to_json()
+        saved = model.saved.model_dump(mode="json")
+        files["calculator.html"] = fill("calculator.html.j2", model=saved, sha256=model.sha256).encode()

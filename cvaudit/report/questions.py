@@ -1,0 +1,109 @@
+"""The authors' questions, as a ready-to-fill answers file and as an offline form that saves the same file."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from cvaudit.appraisal import instruments
+from cvaudit.appraisal.answers import APPLICABILITY
+from cvaudit.evidence.appraisal import Readiness
+from cvaudit.evidence.results import Results
+from cvaudit.evidence.sections import SECTIONS
+from cvaudit.report.page import fill
+from cvaudit.study.answers import Answers
+
+_SIGNALS = {"Y": "Yes", "PY": "Probably yes", "PN": "Probably no", "N": "No", "NI": "No information"}
+_RATINGS = {"low": "Low", "high": "High", "unclear": "Unclear"}
+_APPROVAL = {
+    "number": "What is the ethics approval's number?",
+    "date": "On which date was it given? (YYYY-MM-DD)",
+    "data_from": "From which date may data be used under it? (YYYY-MM-DD)",
+    "data_to": "Until which date? (YYYY-MM-DD)",
+    "variables": "Which variables does it cover? List their column names.",
+}
+_PREFACE = """\
+# What only the authors know. Write each answer after its key, inside the quotes, and leave the rest blank.
+# A blank, or a placeholder such as TODO, leaves the item open. Cite a result by its key in results.json, as in
+# {performance.corrected.auc}, and the number will never go stale. Then run: cvaudit rebuild FOLDER --answers THIS_FILE
+"""
+
+
+@dataclass(frozen=True)
+class Field:
+    path: tuple[str, ...]
+    value: Any
+    group: str = ""  # fields without a group are carried along, and not asked
+    ask: str = ""
+    hint: str = ""
+    choices: dict[str, str] | None = None
+    is_open: bool = False
+
+
+def answers_file(results: Results, answers: Answers) -> bytes:
+    lines, previous = [_PREFACE.rstrip()], ()  # type: list[str], tuple[str, ...]
+    for field in _fields(results, answers):
+        *parents, key = field.path
+        shared = next(
+            (depth for depth, name in enumerate(parents) if previous[depth : depth + 1] != (name,)), len(parents)
+        )
+        lines += [""] * (field.path[0] != "".join(previous[:1]))
+        lines += [f"{'  ' * depth}{_key(name)}:" for depth, name in enumerate(parents) if depth >= shared]
+        indent = "  " * len(parents)
+        choices = f"({', '.join(field.choices)})" if field.choices else ""
+        comment = " ".join(f"{'OPEN. ' * field.is_open}{field.ask} {choices} {field.hint}".split())
+        lines += textwrap.wrap(comment, 118, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
+        lines.append(f"{indent}{_key(key)}: {json.dumps(field.value, ensure_ascii=False)}")  # JSON is YAML too
+        previous = field.path
+    return "\n".join([*lines, ""]).encode()
+
+
+def form(results: Results, answers: Answers) -> bytes:
+    fields = [asdict(field) for field in _fields(results, answers)]
+    return fill("questions.html.j2", title=results.title, fields=fields).encode()
+
+
+def _key(name: str) -> str:
+    return name if name.replace("_", "").isalnum() else json.dumps(name)
+
+
+def _fields(results: Results, answers: Answers) -> list[Field]:
+    """Every question, with the answer so far, and every answer to something that this run does not ask."""
+    given = dict(_leaves(answers.model_dump(mode="json", exclude_defaults=True), ()))
+    asked = [Field(("version",), 1), *(_questions(results, results.readiness) if results.readiness else ())]
+    fields = {field.path: replace(field, value=given.get(field.path, field.value)) for field in asked}
+    fields |= {path: Field(path, value) for path, value in given.items() if path not in fields}
+    order = {prefix: index for index, prefix in enumerate(dict.fromkeys(p[:n] for p in fields for n in (1, 2, 3)))}
+    return sorted(fields.values(), key=lambda field: [order[field.path[:length]] for length in (1, 2, 3)])
+
+
+def _leaves(tree: dict[str, Any], path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, (*path, key))
+        elif value is not None:
+            yield (*path, key), value
+
+
+def _questions(results: Results, readiness: Readiness) -> Iterator[Field]:
+    for key, statement in results.statements.items():
+        fact = instruments.facts()[key]
+        hint = 'Or write "Not applicable:" and why.' * fact.optional
+        yield Field(
+            ("statements", key), "", SECTIONS[fact.section].title, str(fact.ask), hint, is_open=not statement.text
+        )
+    for key, ask in _APPROVAL.items():
+        yield Field(
+            ("approval", key), [] if key == "variables" else "", "Ethics approval, for the governance summary", ask
+        )
+    group = "Risk of bias"
+    yield Field(("assessor",), "", group, "Who makes the judgements below?", is_open=not readiness.assessor)
+    for place, judgement in readiness.judgements.items():
+        block, key = place.split(".")
+        is_rating = key in APPLICABILITY and block == "applicability"
+        ask = "In the validation data: " * (block == "validation_judgements") + judgement.ask
+        hint = f"Suggested: {judgement.suggested}. {judgement.evidence}" if judgement.suggested else ""
+        path = (block, key, "rating" if is_rating else "answer")
+        yield Field(path, "", group, ask, hint, _RATINGS if is_rating else _SIGNALS, judgement.is_open)
+        yield Field((block, key, "reason"), "", group, "Why, if you differ?" if judgement.suggested else "Why?")

@@ -1,0 +1,1 @@
+"""Each function lays out one table from the results."""

@@ -1,0 +1,19 @@
+"""Inputs and history."""
+
+from cvaudit.evidence.results import Results
+from cvaudit.report.table import Cell, Table, row
+
+MAX_CHANGES = 40
+
+
+def inputs(results: Results) -> Table:
+    rows = [row(file.role.capitalize(), Cell(file.name, file.sha256)) for file in results.provenance.inputs]
+    return Table("inputs", "Inputs, each with the SHA-256 of the bytes that were read", row("Role", "File"), rows)
+
+
+def plan_changes(results: Results) -> Table:
+    changes = results.provenance.history.plan_changes
+    rows = [row(change.key, change.first or "not set", change.now or "not set") for change in changes[:MAX_CHANGES]]
+    note = f"The other {len(changes) - MAX_CHANGES} are in results.json." if len(changes) > MAX_CHANGES else ""
+    header = row("Setting", "First plan", "This plan")
+    return Table("plan-changes", "How this plan differs from the first in the trail", header, rows, note)
