@@ -53,11 +53,8 @@ def sample_size(
 ) -> None:
     """Riley's minimum sample sizes. Needs no data."""
     for purpose, size in cvaudit.sample_size(c_statistic, prevalence, parameters).items():
-        say(
-            [
-                f"{purpose.capitalize()}: {size.required:,} participants, with about {(size.required or 0) * prevalence:,.0f} events"
-            ]
-        )
+        events = (size.required or 0) * prevalence
+        say([f"{purpose.capitalize()}: {size.required:,} participants, with about {events:,.0f} events"])
         say(f"  {criterion.replace('_', ' ')}: {needed:,}" for criterion, needed in size.criteria.items())
 
 
@@ -69,11 +66,8 @@ def status(folder: Folder) -> None:
     say(f"{key}: {readiness.judgements[key].ask}" for key in readiness.open_judgements)
     say(readiness.problems)
     if readiness.draft:
-        say(
-            [
-                f"Draft. Fill in a copy of {folder / 'questions' / 'answers.yaml'}, or the form beside it, then run 'cvaudit rebuild'."
-            ]
-        )
+        questions = folder / "questions" / "answers.yaml"
+        say([f"Draft. Fill in a copy of {questions}, or the form beside it, then run 'cvaudit rebuild'."])
         raise Exit(REFUSED)
     say(["Nothing is open."])
 

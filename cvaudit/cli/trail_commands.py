@@ -138,7 +138,8 @@ def _described(found: "Differences") -> Iterator[str]:
         ("Software", found.versions, None),
     ):
         for change in changes:
-            yield f"{title} changed, {change.key}: {(change.first or 'none')[:length]} → {(change.now or 'none')[:length]}"
+            before, after = ((value or "none")[:length] for value in (change.first, change.now))
+            yield f"{title} changed, {change.key}: {before} → {after}"
     yield f"{len(found.values):,} of {found.compared:,} numbers differ."
     for key in sorted(found.values, key=lambda key: (not _HEADLINE.fullmatch(key), key.startswith("model")))[
         :MAX_VALUES_SHOWN

@@ -11,15 +11,15 @@ from cvaudit.evidence.results import APPRAISAL_KEYS, Results
 from cvaudit.validation.sample_size import development_size, validation_size
 
 _RULES = (
-    "Counts from 1 to {threshold} are hidden. Other counts are rounded to a multiple of {base} above {threshold}; 0 is kept.",
+    "Counts from 1 to {threshold} are hidden. Larger ones are rounded to a multiple of {base} above {threshold}.",
     "Percentages, sensitivities, scaled Brier scores and sample sizes are worked out again from the rounded counts, so "
     "they differ a little from the institution's own. A figure that would need a hidden count is hidden.",
     "Performance is hidden for any group with {threshold} or fewer with, or without, the outcome. Tests of counts, and "
     "intervals from which a count could be worked out, are left out.",
     "No minimum, maximum or histogram is given. Quartiles need over {twice} values, and dates are given as years.",
     "Curves on which one patient makes a step are drawn again from groups of more than {threshold}, or left out.",
-    "What people wrote themselves (the title, labels, answers and reasons for waivers) is printed as written. It should "
-    "be read before the pack is sent.",
+    "What people wrote themselves (the title, labels, answers and reasons for waivers) is printed as written. It "
+    "should be read before the pack is sent.",
 )
 
 

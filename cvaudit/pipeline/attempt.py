@@ -116,7 +116,7 @@ def attempting(out: Path | str, event: Event, command: str) -> Iterator[Attempt]
             )
             yield attempt
     except (Exception, KeyboardInterrupt) as error:
-        # Recorded once the staged folder is gone, which frees a full disk. If even that fails, the first error matters more.
+        # Recorded once the staged folder is gone, which frees a full disk. Failing that, the first error stands.
         with suppress(OSError, CvauditError):
             if attempt:
                 attempt.note(event="failure", failure=str(explained(error)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cvaudit.evidence import numbers
+from cvaudit.evidence.gate import Gate
 from cvaudit.evidence.performance import MEASURES
 from cvaudit.evidence.results import Results
 
@@ -53,7 +54,7 @@ class Audit:
 
     def summary(self) -> list[str]:
         results = self.results
-        lines = [line for gate in results.gates for line in self._gate_lines(results.gates.index(gate))]
+        lines = [line for gate in results.gates for line in self._gate_lines(gate)]
         for name, scores in results.performance.items():
             size = f"{numbers.counted(scores.n, 'row')}, {numbers.counted(scores.events, 'event')}"
             lines.append(f"{results.set_label(name)}: AUC {numbers.estimate(scores.auc)}; {size}")
@@ -68,8 +69,8 @@ class Audit:
                 lines.append(f"Draft: {questions} and {judgements} are open; see {self.folder / 'questions'}")
         return [*lines, f"Written to {self.folder}"]
 
-    def _gate_lines(self, index: int) -> list[str]:
-        gate = self.results.gates[index]
+    @staticmethod
+    def _gate_lines(gate: Gate) -> list[str]:
         serious = [finding for level in ("block", "warn") for finding in gate.findings if finding.severity == level]
         lines = [f"Gate: {gate.verdict} ({gate.source}, {numbers.counted(gate.rows, 'row')})"]
         for finding in serious[:MAX_FINDINGS_SHOWN]:
@@ -91,4 +92,5 @@ class Audit:
         }
         table = pd.DataFrame(cells, index=list(MEASURES.values())).to_html() if sets else ""
         lines = "".join(f"<li>{escape(line)}</li>" for line in (*self.summary(), *self.notices))
-        return f"<h3>{escape(self.results.title)}</h3><p>{escape(self.results.conclusion or '')}</p>{table}<ul>{lines}</ul>"
+        title, conclusion = escape(self.results.title), escape(self.results.conclusion or "")
+        return f"<h3>{title}</h3><p>{conclusion}</p>{table}<ul>{lines}</ul>"

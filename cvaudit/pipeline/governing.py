@@ -24,7 +24,7 @@ def log(trail: Path | str = "audit") -> list[Entry]:
 
 
 def verify(folder: Path | str, *, trust: Iterable[Path | str] = (), digest: str | None = None) -> Verification:
-    """Check a trail or a release pack. `trust` names files of public keys; `digest` is one that was kept elsewhere."""
+    """Check a trail or a release pack. `trust` names files of public keys; `digest` was kept elsewhere."""
     files = [trust] if isinstance(trust, str | Path) else trust
     return verify_folder(Path(folder), read_public_keys(files), digest.strip().lower() if digest else None)
 

@@ -74,7 +74,7 @@ def _checklists(results: Results, letters: dict[str, str]) -> dict[str, Page]:
 def _publish_pdfs(
     publication: Publication, body: Page, appended: list[str], letters: dict[str, str]
 ) -> dict[str, Page]:
-    """The body is laid out first and numbered by itself, so that the checklists can cite its pages without moving them."""
+    """The body is laid out and numbered by itself, so that the checklists can cite its pages without moving them."""
     document = pdf.laid_out(body.to_html())
     results = _with_pages(publication.results, pdf.section_pages(document))
     checklists = _checklists(results, letters)
@@ -116,7 +116,7 @@ def _publish_exhibits(publication: Publication, body: Page, drawings: dict[str, 
     files |= {f"figures/{name}.svg": drawing.svg for name, drawing in drawings.items()}
     files |= {f"figures/{name}.png": drawing.png for name, drawing in drawings.items() if drawing.png}
     if unlettered := [name for name, drawing in drawings.items() if not drawing.png]:
-        notice = f"No PNG was written of {', '.join(unlettered)}: no installed font has their letters. Install one, such as Noto."
+        notice = f"No PNG was written of {', '.join(unlettered)}: install a font for their script, such as Noto."
         publication.notices.append(notice)
     if model and model.saved:
         files["model.json"] = model.saved.to_json()

@@ -180,15 +180,15 @@ def _row(line: Element, widths: list[int]) -> str:
         layout = "<w:keepNext/>" * (heading or is_band) + '<w:spacing w:after="0" w:line="240" w:lineRule="auto"/>'
         layout += '<w:ind w:left="160"/>' * (index == 0 and "indented" in line.classes)
         layout += '<w:jc w:val="right"/>' * ("n" in cell.classes)
-        cells.append(
-            f"<w:tc><w:tcPr>{properties}</w:tcPr><w:p><w:pPr>{layout}</w:pPr>{_runs(cell, heading or is_band)}</w:p></w:tc>"
-        )
+        runs = _runs(cell, heading or is_band)
+        cells.append(f"<w:tc><w:tcPr>{properties}</w:tcPr><w:p><w:pPr>{layout}</w:pPr>{runs}</w:p></w:tc>")
     return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * heading}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def _runs(cell: Element, bold: bool) -> str:
     def run(text: str, colour: str = "000000", size: int = 16, lead: str = "") -> str:
-        font = f'<w:rFonts w:ascii="Arial" w:hAnsi="Arial"/>{"<w:b/>" * (bold and not lead)}<w:color w:val="{colour}"/><w:sz w:val="{size}"/>'
+        font = f'<w:rFonts w:ascii="Arial" w:hAnsi="Arial"/>{"<w:b/>" * (bold and not lead)}'
+        font += f'<w:color w:val="{colour}"/><w:sz w:val="{size}"/>'
         return f'<w:r><w:rPr>{font}</w:rPr>{lead}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
     detail = "".join(map(_text, cell.iter("small")))

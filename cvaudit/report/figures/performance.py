@@ -164,7 +164,8 @@ def sites(clusters: Clusters) -> Figure:
         ]
     guides = {"auc": columns["auc"][-2].estimate, "calibration_slope": 1.0, "oe": 1.0}
     labels = [*names, "Random-effects mean", "Range at a new site"]
-    caption = f"Performance at {'each site' if len(largest) == len(clusters.sites) else 'the largest sites'}, with 95% intervals."
+    which = "each site" if len(largest) == len(clusters.sites) else "the largest sites that have estimates"
+    caption = f"Performance at {which}, with 95% intervals."
     description = f"Forest plot by {clusters.label}. The pooled AUC is {estimate(columns['auc'][-2])}."
     return Figure(
         "sites", caption, description, marks.rows_height(len(labels)), lambda c: _forests(c, labels, columns, guides)

@@ -73,7 +73,7 @@ def missing_by_outcome(results: Results) -> Table:
         rows,
         "Columns with no missing value are left out."
         + (
-            " The difference, with its 95% interval, is in percentage points. Fisher's exact test, adjusted by Holm's method."
+            " Beneath the difference is its 95% interval. Fisher's exact test, adjusted by Holm's method."
             if tests
             else ""
         ),
