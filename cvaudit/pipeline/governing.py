@@ -30,7 +30,7 @@ def verify(folder: Path | str, *, trust: Iterable[Path | str] = (), digest: str 
 
 
 def waive(folder: Path | str, finding: str, *, by: str, reason: str, cohort: str | None = None) -> Entry:
-    """Accept one blocking finding, for that extract and that schema alone. It takes effect from the next check or run."""
+    """Accept one blocking finding, for that extract and schema alone, from the next check or run on."""
     recorded = Recorded.open(folder)
     if not (is_written(by) and is_written(reason)):
         raise CvauditError(

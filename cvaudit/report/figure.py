@@ -87,8 +87,9 @@ def drawn(figure: Figure, with_png: bool) -> Drawing:
         figure.draw(canvas)
         texts = canvas.findobj(Text)
         fallbacks = _fonts_for({letter for text in texts for letter in text.get_text() if letter > "\xff"})
-        for text in texts if fallbacks else ():
-            text.set_fontfamily([*_families(), *fallbacks])
+        if fallbacks:
+            for text in texts:
+                text.set_fontfamily([*_families(), *fallbacks])
         svg, png = io.StringIO(), io.BytesIO()
         canvas.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
         canvas.set_layout_engine(None)  # laid out once

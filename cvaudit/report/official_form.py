@@ -60,7 +60,7 @@ def filled_form(path: Path, entries: dict[str, str]) -> bytes:
 
 
 def _words(number: int, page: PageObject) -> list[_Word]:
-    words = []
+    words: list[_Word] = []
 
     def note(text: str, user: list[float], matrix: list[float], *_: object) -> None:
         x, y = matrix[4] * user[0] + matrix[5] * user[2] + user[4], matrix[4] * user[1] + matrix[5] * user[3] + user[5]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import jinja2
 from lxml import html
@@ -15,7 +15,7 @@ from cvaudit.evidence import numbers
 from cvaudit.report.figure import UNPRINTABLE, Drawing, Figure
 from cvaudit.report.table import Table
 
-Element = html.HtmlElement
+Element: TypeAlias = html.HtmlElement
 
 
 @dataclass
@@ -94,7 +94,9 @@ def _number_references(citations: Iterable[Element], listing: Element | None) ->
         key = link.attrib.pop("data-cite")
         link.text = f"[{cited.setdefault(key, len(cited) + 1)}]"
         link.set("href", f"#reference-{key}")
-    for key in cited if listing is not None else ():
+    if listing is None:
+        return
+    for key in cited:
         item = html.Element("li", id=f"reference-{key}")
         item.text = instruments.wording("references")[key]
-        listing.append(item)  # type: ignore[union-attr]
+        listing.append(item)

@@ -106,9 +106,7 @@ def incidence(results: Results, follow_up: FollowUp) -> Figure:
         for index, (event, steps) in enumerate(results.incidence.items()):
             known = [step for step in steps if step.estimate is not None]
             x = [0, *(step.time for step in known)]
-            y, low, high = (
-                [0, *(getattr(s, part) or s.estimate for s in known)] for part in ("estimate", "low", "high")
-            )
+            y, low, high = ([0, *(float(getattr(s, part) or 0) for s in known)] for part in ("estimate", "low", "high"))
             style = line_style(index)
             if results.disclosure:
                 axes.plot(x, y, marker="o", label=event, **style)

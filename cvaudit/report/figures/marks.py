@@ -34,7 +34,7 @@ def forest(axes: Axes, values: Sequence[Estimate], guide: float | None = None, c
     known = [(value.estimate, place) for place, value in enumerate(values) if value.estimate is not None]
     bounded = [(place, value.low, value.high) for place, value in enumerate(values) if value.low is not None]
     if bounded:
-        axes.hlines(*zip(*bounded, strict=True), color=colour, linewidth=1)  # type: ignore[arg-type]
+        axes.hlines(*zip(*bounded, strict=True), color=colour, linewidth=1)
     if known:
         axes.plot(*zip(*known, strict=True), "o", color=colour)
     if guide is not None:

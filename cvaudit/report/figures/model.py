@@ -55,7 +55,7 @@ def effects(model: Model, explanation: Explanation) -> Figure | None:
     def draw(canvas: Canvas) -> None:
         for axes, (name, effect) in zip(marks.panels(canvas, len(shown), 3), shown.items(), strict=True):
             style = {"marker": "o", "linestyle": ""} if effect.levels else {}
-            marks.curve(axes, effect.partial_dependence, "Partial dependence", **line_style(0) | style)
+            marks.curve(axes, effect.partial_dependence, "Partial dependence", False, **line_style(0) | style)
             if effect.local_effect and not effect.levels:
                 marks.curve(axes, effect.local_effect, "Accumulated local effects", **line_style(1))
             if levels := ("No", "Yes") if uses[name].type == "binary" else effect.levels:

@@ -47,7 +47,7 @@ def predictors(results: Results, model: Model) -> Table:
         limits = allowed_range(results.gate.columns[use.name]) if use.name in results.gate.columns else ""
         values = ", ".join(filter(None, [use.unit, limits])) or "number"
         values = "no, yes" if use.type == "binary" else ", ".join(use.levels) or values
-        cells = [
+        cells: list[Cell | str] = [
             Cell(use.label, use.name * (use.name != use.label)),
             values,
             _form(use),

@@ -1,0 +1,168 @@
+import re
+
+import pytest
+import yaml
+from lxml import html
+
+import cvaudit
+from cvaudit.appraisal import bias_rules, instruments, review_rules
+from cvaudit.appraisal.appraise import appraise
+from cvaudit.appraisal.conditions import CONDITIONS
+from cvaudit.appraisal.reporting import is_computed
+from cvaudit.evidence.citations import CITATION, key_fault
+from cvaudit.evidence.sections import SECTIONS
+from cvaudit.study.answers import Answers
+from cvaudit.trail.history import flattened
+from tests.support import write_study
+
+KINDS = {
+    "given risks": {"predictors": None, "model": {"kind": "given", "risk": "score"}},
+    "given equation": {"predictors": None, "model": {"kind": "given", "intercept": -3, "coefficients": {"age": 0.04}}},
+    "forest": {"model": {"kind": "random-forest"}, "thresholds": None},
+    "imputed Firth": {"model": {"kind": "firth"}, "missing": {"method": "mice", "imputations": 2}},
+    "complete cases": {"model": {"kind": "lasso", "lambda": 0.9}, "missing": {"method": "complete-case"}},
+}
+
+
+def answered(run, **answers):
+    return appraise(run.results, Answers.model_validate(answers))
+
+
+def assert_every_tick_has_its_evidence(run):
+    """Each fact that a reported or partial item counts on is written in a section that the item cites."""
+    tree = html.parse(run.folder / "report.html")
+    for name in instruments.REPORTING:
+        for item in instruments.reporting_instrument(name).items:
+            filled = getattr(run.results.checklists, name)[item.id]
+            marks = (tree.xpath(f"//*[@id='section-{key}']//@data-facts") for key in filled.sections)
+            written = {fact for section in marks for mark in section for fact in mark.split()}
+            counted = {key for key in item.facts if is_computed(instruments.facts()[key], run.results)}
+            assert filled.status not in ("reported", "partial") or (written and counted <= written), (name, item.id)
+
+
+def test_every_tick_has_its_evidence(full_run, plain_run):
+    assert_every_tick_has_its_evidence(full_run)
+    assert_every_tick_has_its_evidence(plain_run)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_study_gets_its_own_rows_and_columns(tmp_path, kind):
+    run = cvaudit.run(write_study(tmp_path, **KINDS[kind]), out=tmp_path / "audit", formats="html", bootstrap=0)
+    assert_every_tick_has_its_evidence(run)
+    checklists, is_given = run.results.checklists, kind.startswith("given")
+    assert (checklists.tripod_ai["12c"].status == "not-applicable") == is_given
+    assert (checklists.tripod_ai["12g"].status == "not-applicable") != is_given
+    assert len(checklists.probast) == (17 if is_given else 20)
+    assert ("probast_ai_development" in checklists.assessments) != is_given
+    assert cvaudit.release(run.folder, tmp_path / "pack", formats="html").digest
+
+
+def test_the_instruments_have_their_official_sizes():
+    rows = [len(instruments.reporting_instrument(name).items) for name in instruments.REPORTING]
+    questions = [[len(d.questions) for d in instruments.bias_instrument(name).domains] for name in instruments.BIAS]
+    assert (rows, questions) == ([52, 13, 37], [[2, 3, 6, 9], [3, 4, 4, 5], [3, 4, 4, 7]])
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    list(zip(instruments.REPORTING, ["tripod_ai", "tripod_ai_abstracts", "tripod_2015"], strict=True)),
+)
+def test_ids_and_flags_are_the_official_ones(shared, ours, theirs):
+    official = yaml.safe_load((shared / "instruments" / f"{theirs}.yaml").read_bytes())["items"]
+    instrument = instruments.reporting_instrument(ours)
+    assert [(i.id, instrument.flags[i.applies]) for i in instrument.items] == [
+        (i["id"], i["applies_to"]) for i in official
+    ]
+
+
+def test_everything_that_the_wording_names_exists():
+    facts = instruments.facts()
+    asked = {
+        key for name in instruments.REPORTING for i in instruments.reporting_instrument(name).items for key in i.facts
+    }
+    assert asked == facts.keys()
+    assert {name for fact in facts.values() for name in (fact.when, fact.shown) if name} <= CONDITIONS.keys()
+    assert {fact.section for fact in facts.values()} <= SECTIONS.keys()
+    assert {judgement.rule for judgement in instruments.judgements().values()} - {None} == bias_rules.RULES.keys()
+    assert instruments.checks().keys() == review_rules.RULES.keys()
+
+
+@pytest.mark.parametrize("name", ["judgements", "review", "summary"])
+def test_shipped_sentences_cite_real_keys_and_hold_no_result(name):
+    sentences = [text for _, text in flattened(instruments.wording(name)) if isinstance(text, str)]
+    keys = [found[1] for text in sentences for found in CITATION.finditer(text) if not found[1].startswith("$")]
+    assert keys and not any(map(key_fault, keys))
+    assert not [text for text in sentences if re.search(r"\d\.\d", text)]
+
+
+def test_what_only_authors_know_stays_open(plain_run):
+    checklists = plain_run.results.checklists
+    assert {checklists.tripod_ai[item].status for item in ("3a", "8a", "17", "18a", "19")} == {"open"}
+    assert {checklists.probast[question].answer for question in ("1.1", "2.2", "3.5", "4.6")} == {"NI"}
+    assert (checklists.tripod_ai["22"].status, checklists.tripod_ai["22"].lacking) == ("partial", ("Terms of reuse",))
+    assert checklists.tripod_ai["23a"].lacking == ("Performance in key subgroups",)
+
+
+def test_one_statement_serves_every_instrument(plain_run):
+    results = answered(plain_run, statements={"funding": "Nobody paid for these {cohort.n|row}."})
+    assert results.statements["funding"].text == "Nobody paid for these 900 rows."
+    assert results.checklists.tripod_ai["18a"].status == results.checklists.tripod_2015["22"].status == "reported"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TODO",
+        "Funded by TBD.",
+        "  ",
+        "…",
+        "N/A",
+        "Not applicable: why ask",
+        "[insert funder]",
+        "{performance.gone.auc}",
+    ],
+)
+def test_a_placeholder_leaves_an_item_open(plain_run, text):
+    assert answered(plain_run, statements={"funding": text}).checklists.tripod_ai["18a"].status == "open"
+
+
+def test_authors_may_set_aside_only_with_a_reason(plain_run):
+    texts = ("Not applicable", "Not applicable: death takes no judgement.")
+    results = (answered(plain_run, statements={"outcome_assessors": text}) for text in texts)
+    assert [result.checklists.tripod_ai["8b"].status for result in results] == ["open", "not-applicable"]
+
+
+@pytest.mark.parametrize(
+    ("assessor", "judgement", "expected"),
+    [
+        (None, {"answer": "Y"}, ("Y", "suggested", None)),
+        ("An assessor", {"answer": "yes"}, ("Y", "confirmed", None)),
+        ("An assessor", {"answer": "PN"}, ("Y", "suggested", None)),
+        ("An assessor", {"answer": "PN", "reason": "Other terms were tried."}, ("PN", "assessor", "Y")),
+    ],
+)
+def test_a_suggestion_waits_for_a_named_assessor(plain_run, assessor, judgement, expected):
+    results = answered(plain_run, assessor=assessor, judgements={"enough_events": judgement})
+    answer = results.checklists.probast["4.1"]
+    assert (answer.answer, answer.origin, answer.computed) == expected
+    assert ("judgements.enough_events" in results.readiness.open_judgements) == (answer.origin == "suggested")
+
+
+def test_confirming_development_does_not_confirm_validation(full_run):
+    results = answered(full_run, assessor="An assessor", judgements={"coding": {"answer": "PY"}})
+    columns = results.checklists.assessments["probast"].columns
+    assert (columns["development"]["4.2"].origin, columns["validation"]["4.2"].origin) == ("confirmed", "suggested")
+
+
+@pytest.mark.parametrize(
+    ("approval", "expected"),
+    [
+        ({}, ("unknown", "unknown")),
+        ({"data_from": "2021-01-01", "data_to": "2021-12-31", "variables": ["Age"]}, ("within", "outside")),
+        ({"data_from": "2021-03-01", "data_to": "2021-12-31"}, ("outside", "unknown")),
+        ({"date": "2999-01-01"}, ("outside", "unknown")),
+    ],
+)
+def test_the_approval_is_set_against_the_extract(plain_run, approval, expected):
+    scope = answered(plain_run, approval=approval).approval
+    assert (scope.dates, scope.variables) == expected

@@ -1,0 +1,111 @@
+"""The equation as printed, the nomogram's points, `predict` and the calculator all give the same risk."""
+
+import ast
+import math
+import operator
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+import cvaudit
+from cvaudit.report.nomogram import nomogram
+
+PATIENTS = [
+    {"age": 71, "sex": "Male", "smoker": 1, "urea": 14.2},
+    {"age": 33, "sex": "Female", "smoker": 0, "urea": None},
+    {"age": 88, "sex": "Female", "smoker": 1, "urea": 2.5},
+]
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: pow,
+}
+
+
+def predicted(run, patients):
+    return cvaudit.predict(run.folder / "model.json", pd.DataFrame(patients))["risk"].tolist()
+
+
+def by_hand(text, values, definitions):
+    """Works an expression as a reader with a pocket calculator would."""
+
+    def worked(node):
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name):
+                return values[name]
+            case ast.UnaryOp(_, operand):
+                return -worked(operand)
+            case ast.BinOp(left, sign, right):
+                return OPERATORS[type(sign)](worked(left), worked(right))
+            case ast.List([ast.Compare(ast.Name(name), _, [ast.Name(level)])]):
+                return name in values["gaps"] if level == "missing" else values[name] == level
+            case ast.Call(ast.Name("ln" | "max" as name), arguments):
+                return {"ln": math.log, "max": max}[name](*map(worked, arguments))
+        return by_hand(definitions[ast.unparse(node)], values, definitions)
+
+    return worked(ast.parse(text.translate(str.maketrans({"−": "-", "×": "*", "³": "**3"})), mode="eval").body)
+
+
+def test_the_equation_as_printed(full_run):
+    text = " ".join(html.parse(full_run.folder / "report.html").xpath("//ul[@class='equation']/li/text()"))
+    _, *parts = re.split(r"(LP|S\d\(\w+\)) = ", text)
+    definitions = dict(zip(parts[::2], parts[1::2], strict=True))
+    fills = full_run.tables["predictors"].set_index("Predictor")["If missing"]
+    for patient, risk in zip(PATIENTS, predicted(full_run, PATIENTS), strict=True):
+        values = patient | {
+            "urea": patient["urea"] or float(fills["Urea (urea)"]),
+            "gaps": [] if patient["urea"] else ["urea"],
+        }
+        assert 1 / (1 + math.exp(-by_hand(definitions["LP"], values, definitions))) == pytest.approx(risk, abs=1e-5)
+
+
+def test_the_worked_example_adds_up(full_run):
+    *products, total = full_run.tables["worked-example"]["Product"].astype(float)
+    assert sum(products) == pytest.approx(total, abs=1e-3)
+    assert 1 / (1 + math.exp(-total)) == pytest.approx(full_run.results.explanation.example.risk, abs=1e-4)
+
+
+@given(data=st.data())
+def test_the_nomograms_points(full_run, data):
+    chart = nomogram(full_run.results.model.saved)
+    ticks = [tick for axis in chart.axes for tick in (*axis.ticks, axis.unknown) if tick]
+    assert (min(tick.points for tick in ticks), max(tick.points for tick in ticks)) == pytest.approx((0, 100))
+    groups = dict.fromkeys(frozenset(tick.inputs) for tick in ticks)
+    chosen = [data.draw(st.sampled_from([tick for tick in ticks if tick.inputs.keys() == group])) for group in groups]
+    patient = {"id": "1"} | {name: value for tick in chosen for name, value in tick.inputs.items()}
+    risk = 1 / (1 + np.exp(-chart.offset - chart.per_point * sum(tick.points for tick in chosen)))
+    assert [risk] == pytest.approx(predicted(full_run, [patient]), abs=1e-12)
+
+
+def enter(tab, patient):
+    tab.fill("[data-name=age]", str(patient["age"]))
+    tab.fill("[data-name=urea]", str(patient["urea"] or ""))
+    tab.select_option("[data-name=sex]", label=patient["sex"])
+    tab.select_option("[data-name=smoker]", label=["No", "Yes"][patient["smoker"]])
+
+
+def test_the_calculator(full_run, tab):
+    tab.goto((full_run.folder / "calculator.html").as_uri())
+    assert "not approved for clinical use" in tab.inner_text("main")
+    assert full_run.results.model.sha256 in tab.inner_text("main")
+    for patient, risk in zip(PATIENTS, predicted(full_run, PATIENTS), strict=True):
+        enter(tab, patient)
+        assert float(tab.get_attribute("#risk", "data-risk")) == pytest.approx(risk, abs=1e-12)
+        assert tab.locator("#contributions tr").count() == 4
+
+
+@pytest.mark.parametrize("age", ["300", "17", "old", "1e2", "1,050"])
+def test_the_calculator_refuses_an_implausible_value(full_run, tab, age):
+    tab.goto((full_run.folder / "calculator.html").as_uri())
+    enter(tab, PATIENTS[0] | {"age": age})
+    assert tab.get_attribute("#risk", "data-risk") is None
+    assert "check Age" in tab.inner_text("#risk")

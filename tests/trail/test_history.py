@@ -1,0 +1,83 @@
+import hashlib
+
+import pytest
+
+import cvaudit
+from cvaudit.errors import CvauditError
+from tests.support import cohort, command, write_key, write_study
+
+QUICK = {"formats": "html", "bootstrap": 0}
+LATER = {"cohorts": {"later": {"kind": "temporal", "where": "admitted >= 2021-09-01"}}}
+
+
+def test_the_ledger_hashes_the_bytes_that_were_read_and_keeps_the_files(plain_run):
+    project, entry = plain_run.folder.parent.parent, cvaudit.log(plain_run.folder.parent)[1]
+    on_disk = {file.role: hashlib.sha256((project / file.name).read_bytes()).hexdigest() for file in entry.inputs}
+    assert on_disk == {file.role: file.sha256 for file in entry.inputs}
+    assert on_disk.keys() == {"study", "schema", "data"}
+    assert (plain_run.folder / "inputs/study.yaml").read_bytes() == (project / "study.yaml").read_bytes()
+
+
+def test_a_later_report_owns_up_to_plan_changes_and_looks(tmp_path):
+    first = cvaudit.run(write_study(tmp_path, validation=LATER), out=tmp_path / "audit", **QUICK)
+    renamed = {"cohorts": {"fresh": LATER["cohorts"]["later"]}}
+    study = write_study(tmp_path, validation=renamed, predictors=["age", "smoker"], title="Another title")
+    second = cvaudit.run(study, out=tmp_path / "audit", **QUICK)
+    history = second.results.provenance.history
+    changes = {change.key: (change.first, change.now) for change in history.plan_changes}
+    assert changes["predictors.sex"] == ("included", None)
+    assert "title" not in changes and "predictors.smoker" not in changes
+    assert history.looks == {"fresh": 2}
+    assert "repeated-looks" in {check.code for check in second.results.review}
+    assert second.results.checklists.probast["4.5"].answer == "NI"
+    assert "predictors.sex" in (second.folder / "report.html").read_text("utf-8")
+    assert "performance.apparent.auc.estimate: 0." in command("diff", first.folder, second.folder).stdout
+
+
+def test_a_moved_project_reproduces(copied_run):
+    found = cvaudit.reproduce(copied_run)
+    assert found.same and found.compared > 1000
+    assert len(cvaudit.log(copied_run.parent)) == 2
+
+
+def test_reproduce_explains_a_changed_extract(copied_run):
+    cohort(seed=2).to_csv(copied_run.parent.parent / "extract.csv", index=False)
+    done = command("reproduce", copied_run)
+    assert done.returncode == 1
+    assert "Input changed, data" in done.stdout and "cohort.events" in done.stdout
+
+
+def test_reproduce_names_a_changed_library(copied_run, monkeypatch):
+    monkeypatch.setattr("cvaudit.pipeline.attempt.version", lambda name: "99")
+    assert ("numpy", "99") in {(change.key, change.now) for change in cvaudit.reproduce(copied_run).versions}
+
+
+def test_a_waiver_holds_for_one_extract_and_one_schema(tmp_path):
+    data = cohort().astype({"age": object})
+    data.loc[0, "age"] = "unknown"
+    study, out = write_study(tmp_path, data), tmp_path / "audit"
+    blocked = cvaudit.run(study, out=out, **QUICK)
+    assert (blocked.results.verdict, blocked.results.model) == ("block", None)
+    with pytest.raises(CvauditError, match="needs a name and a reason"):
+        cvaudit.waive(blocked.folder, "unreadable:age", by="The data manager", reason="TODO")
+    cvaudit.waive(blocked.folder, "unreadable:age", by="The data manager", reason="The source has no age either.")
+
+    waived = cvaudit.run(study, out=out, **QUICK)
+    (finding,) = (finding for finding in waived.results.gate.findings if finding.waiver)
+    assert waived.results.model.predictors[0].missing == 1
+    cvaudit.sign(waived.folder, by="The custodian", role="Governance", key=write_key(tmp_path / "key"))
+    summary = cvaudit.summary(waived.folder, tmp_path / "summary.html").read_text("utf-8")
+    for page in (summary, (waived.folder / "report.html").read_text("utf-8")):
+        assert "The source has no age either." in page and finding.waiver_effect in page
+    assert "Blocked by the checks" in summary and "The custodian" in summary
+
+    assert cvaudit.run(write_study(tmp_path, data[:-1]), out=out, **QUICK).results.verdict == "block"
+    relabelled = write_study(tmp_path, data, columns={"days": {"type": "number"}})
+    assert cvaudit.run(relabelled, out=out, **QUICK).results.verdict == "block"
+
+
+def test_a_finding_that_makes_analysis_impossible_cannot_be_waived(tmp_path):
+    blocked = cvaudit.run(write_study(tmp_path, cohort().assign(died=0)), out=tmp_path / "audit", **QUICK)
+    (finding,) = (finding for finding in blocked.results.gate.findings if finding.severity == "block")
+    with pytest.raises(CvauditError, match="cannot be waived"):
+        cvaudit.waive(blocked.folder, finding.id, by="The data manager", reason="We are in a hurry.")
