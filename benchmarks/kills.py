@@ -1,4 +1,4 @@
-"""Kills `cvaudit check` at random moments, and checks the trail after each. Usage: python benchmarks/kills.py [KILLS]"""
+"""Kills `cvaudit check` at random moments, and checks the trail after each. Takes the number of kills."""
 
 import random
 import subprocess
