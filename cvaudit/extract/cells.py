@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, Protocol
@@ -116,12 +115,10 @@ def _written(value: Any) -> tuple[str, bool]:
     if isinstance(value, str):
         return value, False
     if isinstance(value, float):
-        return (str(int(value)) if value.is_integer() else "" if value != value else str(value)), True
+        return (str(int(value)) if value.is_integer() else "" if value != value else str(value)), value == value
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace"), False
-    if isinstance(value, date):
-        return str(value), False
-    return "" if value is None else str(value), isinstance(value, Decimal)
+    return "" if value is None else str(value), isinstance(value, Decimal) or type(value) is int
 
 
 @dataclass(frozen=True, repr=False)

@@ -51,7 +51,7 @@ def settle(clues: Clues, request: Request, extract: Extract) -> Conventions:
         elif found["?,"]:
             notes.setdefault("A comma was read as separating thousands", []).append(name)
         if used := {order for order in DATE_ORDERS if found[f"read as {order}"]}:
-            order = _date_order(f"{extract.name}, column '{name}'", found)
+            order = date_order(f"{extract.name}, column '{name}'", found)
             changes |= {name: order} if used != {order} else {}
             notes.setdefault(f"Dates were read {_ORDER_WORDS[order]}", []).append(name)
     return Conventions(changes, tuple(f"{note} in {listed(names)}." for note, names in notes.items()))
@@ -69,7 +69,7 @@ def _decimal_mark(place: str, found: Counter[str], in_file: set[str], semicolons
     raise Ambiguous(place, cause, """Set 'decimal: ","' or 'decimal: "."' for the column, or under 'file'.""")
 
 
-def _date_order(place: str, found: Counter[str]) -> str:
+def date_order(place: str, found: Counter[str]) -> str:
     order = likeliest_order(found)
     if order == "dmy" and found["dmy"] == found["mdy"] and found["either"]:
         cause = "Its dates could be day first or month first, and no cell settles which."

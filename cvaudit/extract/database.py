@@ -35,6 +35,13 @@ def address(url: str) -> sql.URL:
     return parsed.set(password=os.environ.get(PASSWORD_VARIABLE))
 
 
+def from_anywhere(url: str) -> str:
+    """The same URL, with a SQLite file's path made absolute."""
+    parsed = sql.make_url(url)
+    is_file = parsed.get_backend_name() == "sqlite"
+    return parsed.set(database=Path(parsed.database or "").resolve().as_posix()).render_as_string() if is_file else url
+
+
 @contextmanager
 def connected(url: str, table: str) -> Iterator[tuple[sql.Connection, sql.Table]]:
     """The driver's own messages are dropped, since they name hosts, users and values."""

@@ -59,11 +59,14 @@ class Layout:
     def recognised(self) -> bool:
         """When nothing matches, the header may be a patient's row, and must not be shown."""
         found = len(self.header) - len(self.undeclared)
-        numbers = sum(bool(_NUMBER.fullmatch(text)) for text in self.header)
-        return found > 0 and (found > len(self.absent) or not numbers)
+        return found > 0 and (found > len(self.absent) or not looks_like_data(self.header))
 
     def title(self, position: int) -> str:
         return " ".join(self.header[position].split())[:120] or f"(column {position + 1})"
+
+
+def looks_like_data(row: Sequence[str]) -> bool:
+    return any(_NUMBER.fullmatch(text) for text in row)
 
 
 def header_score(row: Sequence[str], wanted: Collection[str]) -> tuple[int, int]:
@@ -84,10 +87,8 @@ def find_header(place: str, rows: Sequence[Sequence[str]], request: Request) -> 
     index = scores.index(max(scores))
     if not scores[index][0]:
         index = next(index for index, (_, filled) in enumerate(scores) if filled * 2 > max(scores)[1])
-    numbers = [sum(bool(_NUMBER.fullmatch(text)) for text in row) for row in rows[:index]]
-    if any(
-        count and filled >= max(3, 0.6 * scores[index][1]) for count, (_, filled) in zip(numbers, scores, strict=False)
-    ):
+    full = max(3, 0.6 * scores[index][1])
+    if any(looks_like_data(rows[above]) and scores[above][1] >= full for above in range(index)):
         cause = f"The header is in row {index + 1}, and rows above it look like data."
         raise CvauditError(place, cause, "Move the header to the top; sorting may have displaced it.")
     notes = [f"The header is in row {index + 1}; {counted(index, 'row')} above it held no data."] if index else []

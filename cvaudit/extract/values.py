@@ -1,5 +1,6 @@
 """Text cells to typed values. Each distinct cell is parsed once."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -64,24 +65,22 @@ def parse(cells: Cells, column: Column, missing: tuple[str, ...] = (), conventio
     absent = missing_cells(cells, codes)
     if column.is_numeric:
         return _numbers(cells, column, absent, codes, convention)
-    values, clues = np.zeros(len(absent)), Counter[str]()
-    if column.type == "date":
-        values, clues = read_dates(cells, absent, convention)
-    else:
-        absent |= np.isin(read_numbers(cells, absent, None, None).values, _numeric(codes)) if _numeric(codes) else False
-    if column.type == "date" and _numeric(codes):
-        absent |= flags(pc.is_in(trimmed(cells.texts), pa.array(codes)))
+    if numbers := numeric_codes(codes):
+        absent |= np.isin(read_numbers(cells, absent, None, ".").values, numbers)
+    values, clues = (
+        read_dates(cells, absent, convention) if column.type == "date" else (np.zeros(len(absent)), Counter())
+    )
     values[absent] = np.nan
     return Parsed(cells, column, values, _states(values, absent), clues)
 
 
-def _numeric(codes: set[str]) -> list[float]:
-    return [float(code) for code in codes if code.removeprefix("-").replace(".", "", 1).isdecimal()]
+def numeric_codes(codes: set[str]) -> list[float]:
+    return [float(code) for code in codes if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", code)]
 
 
 def missing_cells(cells: Cells, codes: set[str]) -> Mask:
     """Cells that spell one of these codes, or whose value label does. Numbers are matched later, by value."""
-    words = codes.difference(code for code in codes if _numeric({code}))
+    words = codes.difference(code for code in codes if numeric_codes({code}))
     words |= {code for code, label in cells.labels.items() if code_key(label) in words}
     if not cells.is_text and not cells.labels:
         return cells.blank.copy()
@@ -133,9 +132,13 @@ def _levels(cells: Cells, column: Column, codes: set[str]) -> Parsed:
 
 def _numbers(cells: Cells, column: Column, absent: Mask, codes: set[str], decimal: str | None) -> Parsed:
     numbers = read_numbers(cells, absent, column.unit, decimal)
+    if cells.stored is not None:
+        numbers.clues["text"] = int(cells.counts[~cells.stored & ~cells.blank].sum())
     values, censored = numbers.values + 0.0, numbers.censoring != 0  # adding zero turns -0 into 0
-    if numeric_codes := _numeric(codes):
-        absent = absent | (np.isin(values, numeric_codes) & ~censored)
+    for code in numeric_codes(codes):
+        coded = (values == code) & ~censored
+        numbers.clues[f"code {code:.15g}"] = int(cells.counts[coded].sum())
+        absent = absent | coded
     values[absent | ((values != np.trunc(values)) if column.type == "integer" else False)] = np.nan
     states = _states(values, absent)
     states[censored & (states == State.VALID)] = State.CENSORED

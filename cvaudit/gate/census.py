@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cvaudit.extract.cells import trimmed
+from cvaudit.extract.cells import Positions, trimmed
 from cvaudit.extract.cohort import Mask
 from cvaudit.extract.dates import DAY
 from cvaudit.extract.values import Parsed, State, outside
@@ -21,6 +21,10 @@ OUTCOMES = 3  # absent, present, unknown
 
 _DROPPED_BITS = np.uint64(38)  # leaves 15 significant bits: better than four digits
 _TEXTS_KEPT = 20
+
+
+def outcome_classes(outcome: Parsed) -> Positions:
+    return np.nan_to_num(outcome.values, nan=OUTCOMES - 1).astype(np.intp).take(outcome.cells.codes)
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,8 +72,11 @@ class Census:
     clues: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, parsed: Parsed, counts: Counts) -> "Census":
-        """`counts` has a row for each distinct cell and a column for each outcome."""
+    def of(cls, parsed: Parsed, outcome: Positions) -> "Census":
+        """`outcome` has 0, 1 or 2 (unknown) for each row."""
+        joint = parsed.cells.codes * OUTCOMES
+        joint += outcome
+        counts = np.bincount(joint, minlength=len(parsed.states) * OUTCOMES).reshape(-1, OUTCOMES)
         states = np.stack([np.bincount(parsed.states, each, len(State)) for each in counts.T], 1).astype(np.int64)
         rows = parsed.cells.counts
         has_value = np.flatnonzero(~np.isnan(parsed.values) & (rows > 0) & (parsed.column.type != "text"))

@@ -102,7 +102,7 @@ def _observed(schema: Schema, layout: Layout, found: Survey) -> Observed:
 def _reading(extract: Extract, seen: Observed) -> list[str]:
     schema, layout = seen.schema, seen.layout
     notes = [f"Read from a folder of {counted(len(extract.tables), 'partition')}."] if extract.folder else []
-    notes += [*dict.fromkeys(note for table in extract.tables for note in table.notes), *seen.survey.notes]
+    notes += [*dict.fromkeys(note for table in extract.tables for note in table.notes), *seen.survey.conventions.notes]
     notes += [f"{name} is column {at + 1}." for name, at in layout.columns.items() if schema.columns[name].position]
     if layout.filled_down:
         notes.append(f"Blanks in {listed(schema.file.fill_down)} took the value above them.")

@@ -21,11 +21,14 @@ LEAKING_AUC = 0.95
 _CONTINUOUS = 15  # distinct values; fewer make a score or a count, in which any value may be common
 
 
+def cannot_be_zero(measurement: str | None) -> bool:
+    return measurement is not None and all(scale.possible[0] > 0 for scale in library()[measurement].units.values())
+
+
 def likely_codes(spread: Spread, measurement: str | None = None) -> dict[float, int]:
     """Value → rows, for repeated values that stand apart at either end. `measurement` is a key of the library."""
     found: dict[float, int] = {}
-    cannot_be_zero = measurement and all(scale.possible[0] > 0 for scale in library()[measurement].units.values())
-    if cannot_be_zero and (zeros := spread.counts[spread.values == 0].sum()) > 1:
+    if cannot_be_zero(measurement) and (zeros := spread.counts[spread.values == 0].sum()) > 1:
         found[0.0], spread = int(zeros), spread.where(spread.values != 0)
     for end in (0, -1):
         while peeled := _codes_at(spread, end):
@@ -118,6 +121,16 @@ def _auc(counts: Counts) -> float:
     return float((with_it * (np.cumsum(without) - without / 2)).sum() / (without.sum() * with_it.sum()))
 
 
+def _implies(counts: Counts) -> str | None:
+    """No measurement made beforehand is this sure, in this many patients."""
+    without, with_it = counts[:, 0], counts[:, 1]
+    if with_it.sum() <= without.sum() and ((with_it >= max(30, 0.05 * with_it.sum())) & (without == 0)).any():
+        return "one of its levels is seen only in patients with it"
+    if with_it.sum() >= 30 and np.count_nonzero(with_it) == 1 and without[with_it.argmax()] < without.sum() / 2:
+        return "every patient with it has the same level, and most others do not"
+    return None
+
+
 def leak(census: Census, limit: float = LEAKING_AUC) -> str | None:
     """Why this column seems to give the outcome away, if it does."""
     rows, missing = census.states.sum(axis=0)[:2], census.states[State.MISSING, :2]
@@ -128,6 +141,8 @@ def leak(census: Census, limit: float = LEAKING_AUC) -> str | None:
     counts = census.counts[:, :2]
     if counts.sum(axis=0).min(initial=QUOTABLE) < QUOTABLE or not len(counts):
         return None
+    if census.column.level_names and (reason := _implies(counts)):
+        return reason
     if census.column.type == "category":
         if len(counts) > counts.sum(axis=0).min() / 3:  # so many levels would fit any outcome
             return None

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from cvaudit import progress
 from cvaudit.extract.cells import Table
 from cvaudit.extract.cohort import Cohort
-from cvaudit.extract.conventions import settle
+from cvaudit.extract.conventions import Conventions, settle
 from cvaudit.extract.header import lay_out
 from cvaudit.extract.sources import Extract
 from cvaudit.gate.fingerprints import NO_KEYS, KeyStore, Repeats
@@ -36,7 +36,7 @@ class Survey:
     duplicates: Repeats
     queries: int
     cohorts: list[Cohort]  # one for each piece, when rows are kept
-    notes: tuple[str, ...] = ()
+    conventions: Conventions = field(default_factory=Conventions)
 
 
 def survey(extract: Extract, instructions: Instructions, queries: Path, id_keys: Path, workers: Workers) -> Survey:
@@ -53,7 +53,7 @@ def survey(extract: Extract, instructions: Instructions, queries: Path, id_keys:
         )
         del found
         found = _pass(extract, informed, queries, id_keys, workers, "Listing queries")
-    return replace(found, notes=conventions.notes)
+    return replace(found, conventions=conventions)
 
 
 def _pass(

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvaudit.extract.cells import Block, Cells, Piece, Positions, flags
-from cvaudit.extract.cohort import Cohort, evaluate
+from cvaudit.extract.cohort import Cohort, Mask, evaluate
 from cvaudit.extract.header import Layout, Request
 from cvaudit.extract.rows import id_series, parse_block, state_frame, typed_frame
 from cvaudit.extract.strays import patients_only
 from cvaudit.extract.values import Parsed, State, identities
 from cvaudit.gate import wording
-from cvaudit.gate.census import OUTCOMES, Census, Counts
+from cvaudit.gate.census import OUTCOMES, Census, Counts, outcome_classes
 from cvaudit.gate.fingerprints import NO_KEYS, OUTCOME_BITS, Keys, among, cell_keys, mixed, text_keys
 from cvaudit.gate.gaps import Patterns, count_by_group, groupings
 from cvaudit.gate.identifiers import content_clues
@@ -93,6 +94,12 @@ def tally_piece(job: Job) -> Tallied:
     return _Counting(block, job.layout, job.instructions).result()
 
 
+def _applies(condition: Condition, values: pd.DataFrame) -> Mask:
+    """A blank equals nothing, and so meets a condition that only says what a value is not."""
+    met, broken = evaluate(condition, values)
+    return ~broken if all(part.operator == "!=" for group in condition.alternatives for part in group) else met
+
+
 class _Counting:
     def __init__(self, block: Block, layout: Layout, instructions: Instructions) -> None:
         self.block, self.layout, self.instructions, self.schema = block, layout, instructions, instructions.schema
@@ -107,7 +114,7 @@ class _Counting:
             return Tallied(self.tally, self.block.records, self.queries.table(), {}, None)
         self.parsed = parse_block(self.block, self.layout, self.instructions.request, self.instructions.conventions)
         if outcome := self.parsed.get(self.schema.outcome_name):
-            self.outcome = np.nan_to_num(outcome.values, nan=OUTCOMES - 1).astype(np.intp).take(outcome.cells.codes)
+            self.outcome = outcome_classes(outcome)
         missing_rows = [self._column(name) if name in self.parsed else np.empty(0, int) for name in self.schema.columns]
         self._rules()
         self._groups(missing_rows)
@@ -120,9 +127,8 @@ class _Counting:
     def _column(self, name: str) -> Positions:
         """Counts and queries one column, and returns the rows in which it is missing."""
         parsed = self.parsed[name]
-        cells, size = parsed.cells, len(parsed.states)
-        counts = np.bincount(cells.codes * OUTCOMES + self.outcome, minlength=size * OUTCOMES).reshape(size, OUTCOMES)
-        self.tally.columns[name] = Census.of(parsed, counts)
+        cells = parsed.cells
+        self.tally.columns[name] = Census.of(parsed, self.outcome)
         odd = np.flatnonzero((parsed.states >= State.MISSING).take(cells.codes))
         states = parsed.states.take(cells.codes.take(odd))
         for state, problem in ((State.IMPLAUSIBLE, wording.out_of_range), (State.UNREADABLE, wording.not_of_type)):
@@ -130,7 +136,7 @@ class _Counting:
                 self.queries.add(at, name, f"{state.name.lower()}: {problem(parsed.column)}", cells.at(at))
         gaps = missing = odd[states == State.MISSING]
         if (values := self._values_for(self.schema.applicability.get(name))) is not None:
-            applies, _ = evaluate(self.schema.applicability[name], values)
+            applies = _applies(self.schema.applicability[name], values)
             gaps = missing[applies[missing]]
             self.tally.exempt_rows[name] = self.rows - int(applies.sum())
             self.tally.exempt_gaps[name] = len(missing) - len(gaps)
@@ -138,7 +144,7 @@ class _Counting:
             self.queries.add(gaps, name, "missing: a value is required", cells.at(gaps))
         return missing
 
-    def _values_for(self, condition: Condition | None) -> Any:
+    def _values_for(self, condition: Condition | None) -> pd.DataFrame | None:
         if condition is None or not self.parsed.keys() >= set(condition.columns):
             return None
         return typed_frame({name: self.parsed[name] for name in condition.columns})

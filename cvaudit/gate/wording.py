@@ -1,11 +1,12 @@
 """Phrases that findings and the query list share."""
 
-from cvaudit.evidence.numbers import listed, significant
+from cvaudit.evidence.numbers import listed
 from cvaudit.study.schema import Column
 
 
 def number(value: float) -> str:
-    return significant(float(value), 7)
+    """As it would be typed into a schema."""
+    return f"{value:.15g}"
 
 
 def out_of_range(column: Column) -> str:

@@ -31,5 +31,6 @@ CHECKS: tuple[Callable[[Observed], Iterable[Finding]], ...] = (
     missingness.by_group,
     structure.repeat_patients,
     suspicious.constant,
+    cells.declared_codes,
     cells.censored,
 )

@@ -11,7 +11,7 @@ from cvaudit.gate.findings import Observed, Severity, finding
 from cvaudit.gate.signs import USUAL_CODES
 
 _IF_UNREADABLE = {
-    "binary": "Correct them, declare the coding with 'present' and 'absent', or list codes for unknown under 'missing'.",
+    "binary": "Correct them, declare 'present' and 'absent', or list codes for unknown under 'missing'.",
     "category": "Correct them, or add them to 'levels' or to 'missing'.",
     "date": "Correct them, set the column's 'format', or list codes for unknown under 'missing'.",
     "integer": "Correct them, use 'type: number', or list codes for unknown under 'missing'.",
@@ -97,6 +97,15 @@ def broken_rules(seen: Observed) -> Iterator[Finding]:
                 count=rows,
                 if_waived="Those rows were kept as they are.",
             )
+
+
+def declared_codes(seen: Observed) -> Iterator[Finding]:
+    """A number such as 0 can also be a measurement, so the reader is told how often it was dropped."""
+    for name, census in seen.numbers():
+        if codes := {clue[5:]: rows for clue, rows in census.clues.items() if clue.startswith("code ") and rows}:
+            detail = listed(f"{code} in {counted(rows, 'row')}" for code, rows in sorted(codes.items()))
+            summary = f"{name} has numbers that the schema declares to be codes, read as missing"
+            yield finding("declared-code", "note", summary, detail, column=name, count=sum(codes.values()))
 
 
 def censored(seen: Observed) -> Iterator[Finding]:

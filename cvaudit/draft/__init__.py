@@ -1,0 +1,1 @@
+"""Drafts a schema and a study from an unseen extract."""

@@ -1,0 +1,74 @@
+"""Proposes units, ranges and numeric missing codes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from cvaudit.draft.proposal import Proposal
+from cvaudit.evidence.numbers import counted, listed
+from cvaudit.extract.values import State
+from cvaudit.gate import signs
+from cvaudit.gate.census import OUTCOMES, QUOTABLE, Census
+from cvaudit.gate.wording import number
+from cvaudit.study.library import library, recognise
+from cvaudit.study.schema import Limits
+
+ZERO_CONVENTION = 3  # with this many columns in which 0 is impossible, the file writes 0 for "not measured"
+
+
+def census(proposal: Proposal, outcome: np.ndarray | None = None) -> Census:
+    parsed = proposal.parsed()
+    return Census.of(parsed, np.full(len(parsed.cells.codes), OUTCOMES - 1) if outcome is None else outcome)
+
+
+def propose_ranges(numeric: Sequence[Proposal]) -> None:
+    keys = [recognise(proposal.header, proposal.label) for proposal in numeric]
+    codes = [signs.likely_codes(census(proposal).readable, key) for proposal, key in zip(numeric, keys, strict=True)]
+    zeros = Counter(signs.cannot_be_zero(key) for key, found in zip(keys, codes, strict=True) if 0 in found)
+    for proposal, key, found in zip(numeric, keys, codes, strict=True):
+        _propose_codes(proposal, found, signs.cannot_be_zero(key) or zeros[True] >= ZERO_CONVENTION)
+        if "min" not in proposal.settings and "max" not in proposal.settings and not _from_library(proposal, key):
+            _propose_floor(proposal)
+        _tolerate_implausible(proposal)
+
+
+def _propose_codes(proposal: Proposal, found: dict[float, int], zero_is_code: bool) -> None:
+    if 0 in found and not zero_is_code:
+        proposal.remarks.append("0 stands apart from the other values: if it means 'not measured', add 'missing: [0]'")
+    codes = {value: rows for value, rows in found.items() if rows >= QUOTABLE and (value or zero_is_code)}
+    if codes:
+        proposal.add_missing([number(value) for value in codes])
+        shown = listed(f"{number(value)} ({counted(rows, 'row')})" for value, rows in codes.items())
+        proposal.remarks.append(f"{shown} taken for 'not measured': confirm")
+
+
+def _from_library(proposal: Proposal, key: str | None) -> bool:
+    spread = census(proposal).readable
+    spread = spread.where(spread.values > 0)
+    if key is None or not spread.rows:
+        return False
+    entry, written = library()[key], proposal.settings.get("unit")
+    units = [written] if written else entry.units_suiting(spread.median)
+    scale = entry.scale(units[0]) if len(units) == 1 else None
+    if scale is None or not scale.suits(spread.median):
+        if len(units) > 1:
+            proposal.remarks.append(f"for a range, add 'library: {key}' and its unit, {listed(units, 'or')}")
+        return False
+    proposal.settings |= {"unit": units[0], "min": scale.possible[0], "max": scale.possible[1]}
+    proposal.remarks.append(f"range from the library's '{key}'{'' if written else ', unit guessed from the values'}")
+    return True
+
+
+def _propose_floor(proposal: Proposal) -> None:
+    spread = census(proposal).readable
+    if spread.rows >= 50 and spread.counts[spread.values < 0].sum() <= 0.002 * spread.rows:
+        proposal.settings["min"] = 0
+
+
+def _tolerate_implausible(proposal: Proposal) -> None:
+    counted_cells = census(proposal)
+    share = counted_cells.count(State.IMPLAUSIBLE) / max(counted_cells.recorded, 1)
+    if share > Limits().max_implausible:
+        proposal.settings.setdefault("gate", {})["max_implausible"] = float(np.ceil(share * 100) / 100)
+        proposal.remarks.append("many values are out of range: see the query list, then remove 'gate'")

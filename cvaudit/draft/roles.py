@@ -1,0 +1,168 @@
+"""Finds the columns with a role (id, patient, site, period, outcome) and those that must not be predictors."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from cvaudit.draft.proposal import Proposal
+from cvaudit.draft.ranges import census
+from cvaudit.draft.types import value_counts
+from cvaudit.errors import CvauditError
+from cvaudit.evidence.numbers import listed
+from cvaudit.extract.cells import matches
+from cvaudit.extract.values import State
+from cvaudit.gate import signs
+from cvaudit.gate.census import OUTCOMES, QUOTABLE, outcome_classes
+from cvaudit.gate.gaps import MAX_GROUPS
+from cvaudit.study.spelling import code_key, words
+
+MAX_PREDICTOR_LEVELS = 15
+LEAKING_AUC = 0.9  # stricter than the gate's, since a draft should err towards leaving a column out
+
+_ID = re.compile(r"(\b|pat|pt|subj|study|record|case|u)(id|no|nr|nbr|num|number|key)$|^id\b|\b(mrn|seqn|identifier)\b")
+_PERSON = re.compile(r"patient|person|subj|participant|\b(pat|pt|mrn|nhs|pid|patid|ptid)\b")
+_SITE = re.compile(
+    r"^(site|cent(re|er)|hosp(ital)?|clinic|facility) ?(id|no|num|number|code|name)?$|access group|affiliation"
+)
+_ENTRY = re.compile(r"admi|enrol|index|test|baseline|visit|random|consent")
+_AFTERWARDS = re.compile(
+    r"\b(s?los|lenfol|fstat|dstat|tevent|d time|futime|time to|days to|time in hospital|outcome|readmit\w*|"
+    r"length of stay|follow ?up|discharge\w*|surv\w*|censor\w*|status$|death|died|dead|\w+dead|mortality)\b"
+)
+_SPLIT = re.compile(r"\b(derivation|validation|training|split|fold|cohort)\b|\bcomplete$")
+_EVENT_WORDS = {"dead": "alive", "died": "survived", "deceased": "alive", "death": "survival", "case": "control"}
+
+
+def find_identifiers(proposals: Sequence[Proposal], events: bool) -> dict[str, Proposal]:
+    """By "id", "patient" and "fill_down". Other columns that only number the rows are undeclared."""
+    roles = {"id": proposals[0]} if events else {}
+    for proposal in proposals[bool(events) :]:
+        cells, name = proposal.cells, words(proposal.header)
+        counts, rows = cells.counts[~cells.blank], len(cells.codes)
+        named = bool(_ID.search(name)) and not _SITE.search(name)
+        if not len(counts) or proposal.left_out == "unnamed":
+            continue
+        if (
+            named
+            and _PERSON.search(name)
+            and counts.sum() < 0.7 * rows
+            and counts.max() == 1
+            and not cells.blank[cells.codes[0]]
+        ):
+            roles.setdefault("patient", roles.setdefault("fill_down", proposal))
+        elif (
+            (named or _numbers_rows(proposal))
+            and len(counts) >= 0.9 * rows
+            and not (_PERSON.search(name) and "id" in roles)
+        ):
+            if counts.max() > 1 and _PERSON.search(name):
+                roles.setdefault("patient", proposal)
+            elif "id" in roles and _PERSON.search(words(roles["id"].header)):
+                roles |= {"patient": roles["id"], "id": proposal}
+            else:
+                roles.setdefault("id", proposal)
+        elif named and _PERSON.search(name) and len(counts) > max(2, rows / 200):
+            roles.setdefault("patient", proposal)
+        elif not named or len(counts) < max(50, rows / 10):
+            continue
+        proposal.undeclare("an identifier")
+    for proposal in roles.values():
+        proposal.undeclare("an identifier")
+    return roles
+
+
+def _numbers_rows(proposal: Proposal) -> bool:
+    texts, rows = proposal.cells.texts, len(proposal.cells.codes)
+    if len(texts) < rows or rows < 30:
+        return False
+    if matches(texts, "^[0-9]{1,15}$").all():
+        numbers = np.array(texts.cast("int64"))
+        return bool(np.ptp(numbers) < 2 * rows or (np.diff(numbers) > 0).all() or numbers.min() >= 10**6)
+    return bool(matches(texts, r"^[A-Za-z]{1,6}[-_]?[0-9][0-9_-]*$").all())
+
+
+def is_site(proposal: Proposal) -> bool:
+    return bool(_SITE.search(words(proposal.header))) and 1 < len(proposal.cells.distinct) <= MAX_GROUPS
+
+
+def find_period(dates: Sequence[Proposal]) -> Proposal | None:
+    entries = [each for each in dates if _ENTRY.search(words(each.header))]
+    return next(iter(entries or [each for each in dates if not _AFTERWARDS.search(words(each.header))]), None)
+
+
+def date_rules(dates: Sequence[Proposal]) -> dict[str, str]:
+    """For dates that come in one order nearly always, so that the exceptions are queried."""
+    seconds = {each.name: each.parsed().values[each.cells.codes] for each in dates if "`" not in each.name}
+    ordered = sorted(seconds, key=lambda name: np.nanmean(seconds[name]))
+    rules = {}
+    for first, second in combinations(ordered, 2) if len(ordered) <= 4 else pairwise(ordered):
+        gaps = seconds[second] - seconds[first]
+        if (gaps > 0).sum() >= 20 and (gaps < 0).sum() <= 0.04 * (~np.isnan(gaps)).sum():
+            rules[f"{first} by {second}"] = f"{quoted(first)} <= {quoted(second)}"
+    return rules
+
+
+def quoted(name: str) -> str:
+    return name if re.fullmatch(r"\w+", name) else f"`{name}`"
+
+
+def declare_outcome(proposal: Proposal, present: Sequence[str]) -> None:
+    """The event is never guessed from codes such as 1 and 2."""
+    if present or proposal.type != "binary":
+        kept = {key: value for key, value in proposal.settings.items() if key in ("missing", "label")}
+        choices = {
+            code_key(code): level for level, codes in proposal.settings.get("levels", {}).items() for code in codes
+        }
+        proposal.settings, proposal.remarks = {"type": "text", **kept}, []
+        proposal.settings |= {"type": "binary", **_coding(proposal, present, proposal.cells.labels | choices)}
+    if len(census(proposal).values) < 2:
+        remedy = "Name a column with patients who have the outcome and patients who do not."
+        raise CvauditError(f"Column '{proposal.name}'", "It does not have two classes.", remedy)
+    proposal.settings["required"] = not census(proposal).count(State.MISSING)
+
+
+def _coding(proposal: Proposal, present: Sequence[str], labels: dict[str, str]) -> dict[str, list[str]]:
+    rows = value_counts(proposal)
+    meanings = {text: code_key(labels.get(code_key(text), text)) for text in rows}
+    shown = [text for text in rows if rows[text] >= QUOTABLE or code_key(text) in labels]
+    if not present:
+        usual = (*_EVENT_WORDS.items(), ("yes", "no"), ("1", "0"))
+        present = next(([event] for event, other in usual if set(meanings.values()) == {event, other}), [])
+    wanted = set(map(code_key, present))
+    events = [text for text in rows if wanted & {code_key(text), meanings[text]}]
+    others = [text for text in rows if text not in events and (text in shown or len(text) <= 3 or len(rows) == 2)]
+    if not events or not others or len(rows) > 20:
+        cause = "It is not coded 1/0 or yes/no, so the event cannot be told."
+        cause = "The values given as present do not divide it into two classes." if present else cause
+        values = f" Its common values are {listed(shown)}." if 0 < len(shown) <= 20 else ""
+        raise CvauditError(f"Column '{proposal.name}'", cause + values, "Name the event's value with --present.")
+    return {"present": events, "absent": others}
+
+
+def screen_predictors(proposals: Sequence[Proposal], outcome: Proposal) -> None:
+    classes = outcome_classes(outcome.parsed())
+    for proposal in proposals:
+        if proposal is not outcome and not proposal.left_out:
+            proposal.left_out = _objection(proposal, classes)
+
+
+def _objection(proposal: Proposal, classes: np.ndarray) -> str | None:
+    counted_cells, name = census(proposal, classes), words(proposal.header)
+    with_outcome = counted_cells.counts[:, :2].sum(axis=1)[np.isin(counted_cells.values, counted_cells.valid.values)]
+    if proposal.type == "text":
+        return "free text"
+    if np.count_nonzero(with_outcome) < 2:
+        return "constant"
+    if reason := signs.leak(counted_cells, LEAKING_AUC):
+        return f"gives the outcome away: {reason}"
+    if _AFTERWARDS.search(name) and not re.search(r"smok|marital|mutation|\bhr\b|performance|functional", name):
+        return "may give the outcome away: its name suggests that it is known only afterwards"
+    if _SPLIT.search(name):
+        return "its name suggests that it describes the study, not the patient"
+    if with_outcome.sum() < (classes < OUTCOMES - 1).sum() / 2:
+        return "missing in over half of the rows"
+    if len(counted_cells.column.levels) > MAX_PREDICTOR_LEVELS:
+        return f"over {MAX_PREDICTOR_LEVELS} levels: group them first"
+    return None

@@ -1,0 +1,159 @@
+"""Proposes a column's type, levels and missing codes from its cells. Only a value that many rows share is copied."""
+
+import re
+from collections import Counter
+from math import ceil
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cvaudit.draft.proposal import Proposal
+from cvaudit.evidence.numbers import counted
+from cvaudit.extract.cells import matches, trimmed
+from cvaudit.extract.conventions import Ambiguous, date_order
+from cvaudit.extract.values import State
+from cvaudit.gate.census import QUOTABLE
+from cvaudit.study.spelling import code_key, words
+
+MAX_LEVELS = 50
+MOSTLY = 0.95  # the share of cells that must fit a type
+
+_UNKNOWN = (
+    r"(?i)^(\?+|-+|–|n\.?[ad]\.?|n/[dk]|nk|unk|unknown|unknown/invalid|missing|refused|declined|pending|"
+    r"not (applicable|assessed|available|collected|done|known|measured|recorded( in database)?|reported|tested))$"
+)
+_PAIRS = (("Checked", "Unchecked"), ("Positive", "Negative"), ("Present", "Absent"), ("oui", "non"), ("ja", "nein"))
+_CODED = re.compile(r"\b(id|code|type|category|race|ethnicity|region)$")
+_SEXES = {"Female": ["F"], "Male": ["M"]}
+
+
+def propose_type(proposal: Proposal) -> None:
+    texts = trimmed(proposal.cells.texts)
+    spellings = {text.lower(): text for text in texts.filter(matches(texts, _UNKNOWN)).to_pylist()}
+    proposal.settings = {"type": "text"}
+    proposal.add_missing(sorted(spellings.values()))
+    if not recorded_rows(proposal):
+        proposal.leave_out("always blank")
+    elif not any(attempt(proposal) for attempt in (_as_binary, _as_labelled, _as_date, _as_number, as_category)):
+        proposal.leave_out("free text, or too many rare values for a category")
+        proposal.remarks.append(f"text: too few of its values are shared by {QUOTABLE} rows to list them")
+
+
+def recorded_rows(proposal: Proposal) -> int:
+    return int(proposal.cells.counts[proposal.parsed().states != State.MISSING].sum())
+
+
+def _adopt(proposal: Proposal, least: float, **settings: object) -> bool:
+    """Takes these settings if enough of the recorded cells can be read with them."""
+    rows = np.bincount(proposal.parsed(**settings).states, proposal.cells.counts, len(State))
+    recorded = rows.sum() - rows[State.MISSING]
+    if fits := bool(recorded and recorded - rows[State.UNREADABLE] >= least * recorded):
+        proposal.settings |= settings
+    return fits
+
+
+def tolerate_unreadable(proposal: Proposal) -> None:
+    """So that the draft runs; the gate still warns, and lists the cells."""
+    rows = np.bincount(proposal.parsed().states, proposal.cells.counts, len(State))
+    if bad := int(rows[State.UNREADABLE]):
+        share = ceil(1000 * bad / (rows.sum() - rows[State.MISSING])) / 1000
+        proposal.settings.setdefault("gate", {})["max_unreadable"] = share
+        proposal.remarks.append(
+            f"{counted(bad, 'cell')} did not fit and will count as missing: see the query list, then remove 'gate'"
+        )
+
+
+def _as_binary(proposal: Proposal) -> bool:
+    if len(proposal.cells.distinct) > MAX_LEVELS:
+        return False
+    if _adopt(proposal, 1, type="binary"):
+        return True
+    worded = not matches(proposal.cells.texts, "^\\s*[0-9.]+\\s*$").any()
+    return (worded and _adopt(proposal, 0.99, type="binary")) or any(
+        _adopt(proposal, 1, type="binary", present=[present], absent=[absent]) for present, absent in _PAIRS
+    )
+
+
+def levels_from_choices(choices: dict[str, str]) -> dict[str, list[str]]:
+    """Label → code, so that either can be read. Where that would be ambiguous, the codes alone."""
+    keys = [code_key(text) for code, label in choices.items() for text in {code_key(code), code_key(label)}]
+    if len(set(keys)) < len(keys) or not all(keys):
+        return {code: [] for code in choices}
+    return {label: [] if code_key(label) == code_key(code) else [code] for code, label in choices.items()}
+
+
+def _as_labelled(proposal: Proposal) -> bool:
+    used = set(map(code_key, proposal.cells.texts.to_pylist())) if proposal.cells.labels else set()
+    choices = {code: label for code, label in proposal.cells.labels.items() if code in used}
+    unknown = [label for label in choices.values() if re.match(_UNKNOWN, label)]
+    proposal.add_missing(unknown)
+    choices = {code: label for code, label in choices.items() if label not in unknown}
+    return bool(choices) and _adopt(proposal, 1, type="category", levels=levels_from_choices(choices))
+
+
+def _as_date(proposal: Proposal) -> bool:
+    named = re.search(r"date|\b(dt|day)\b", words(proposal.name))
+    if not proposal.cells.is_text or not (named or matches(proposal.cells.texts[:100], "[^0-9.]").any()):
+        return False
+    return _adopt(proposal, MOSTLY, type="date") and settle_date(proposal)
+
+
+def settle_date(proposal: Proposal) -> bool:
+    proposal.leave_out("a date")
+    clues = proposal.parsed().clues
+    try:
+        if any(clue.startswith("read as") and rows for clue, rows in clues.items()):
+            proposal.convention = proposal.settings["format"] = date_order(proposal.name, clues)
+    except Ambiguous:
+        proposal.settings["type"] = "text"
+        proposal.remarks.append(
+            "dates in an order that no cell settles: write 'type: date' with 'format: dmy' or 'mdy'"
+        )
+    return True
+
+
+def _as_number(proposal: Proposal) -> bool:
+    texts, counts = trimmed(proposal.cells.texts), proposal.cells.counts
+    padded = counts[matches(texts, "^0[0-9]+$")].sum() > 0.05 * counts.sum()
+    if padded or (_CODED.search(words(proposal.name)) and len(texts) > 2):
+        return False
+    unit = _written_unit(proposal)
+    if not _adopt(proposal, MOSTLY, type="number", **({"unit": unit} if unit else {})):
+        return False
+    values = proposal.parsed().values
+    if len(values) <= 20 and (values[~np.isnan(values)] % 1 == 0).all():
+        proposal.settings["type"] = "integer"
+    return True
+
+
+def _written_unit(proposal: Proposal) -> str | None:
+    """The unit that follows its numbers, or that ends its header in brackets."""
+    found = pc.extract_regex(trimmed(proposal.cells.texts), r"^[<>]?[0-9][0-9.,]*\s*(?P<unit>[\pL%°/][^\s]{0,14})$")
+    units = Counter[str]()
+    for unit, rows in zip(found.field(0).to_pylist(), proposal.cells.counts.tolist(), strict=True):
+        units[unit] += rows if unit else 0
+    unit, rows = units.most_common(1)[0]
+    if rows >= QUOTABLE and not re.fullmatch(r"[eE][+-]?[0-9]+", unit):
+        return unit
+    bracketed = re.search(r"\s[(\[]([^()\[\]\s]{1,14})[)\]]\s*$", proposal.label or proposal.header)
+    return bracketed[1] if bracketed else None
+
+
+def value_counts(proposal: Proposal) -> Counter[str]:
+    """Recorded values under their commonest spelling."""
+    kept = np.flatnonzero(proposal.parsed().states != State.MISSING)
+    kept = kept[np.argsort(-proposal.cells.counts[kept], kind="stable")][:5000]
+    spelling, rows = dict[str, str](), Counter[str]()
+    for text, count in zip(trimmed(proposal.cells.text_of(kept)).to_pylist(), proposal.cells.counts[kept], strict=True):
+        rows[spelling.setdefault(code_key(text), text)] += int(count)
+    return rows
+
+
+def as_category(proposal: Proposal) -> bool:
+    rows = value_counts(proposal)
+    if set(map(code_key, rows)) <= {"f", "m", "female", "male"} and re.search("sex|gender", words(proposal.name)):
+        return _adopt(proposal, 1, type="category", levels=_SEXES)
+    common = [text for text, count in rows.most_common() if count >= QUOTABLE and len(text) <= 80]
+    return 0 < len(common) <= MAX_LEVELS and _adopt(
+        proposal, 0.9, type="category", levels={text: [] for text in common}
+    )
