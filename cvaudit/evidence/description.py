@@ -27,7 +27,8 @@ class CohortSummary(Evidence):
     patients: Count = None  # distinct people, where the schema names a `patient` column
     incomplete: Count  # analysed rows that lack at least one predictor
     overlap_checked: bool = False  # whether identifiers allowed a search for people who are in development too
-    shared_patients: Count = 0
+    shared_patients: Count = 0  # found in development too, and so excluded here
+    reused_ids: Count = 0  # rows kept although their id is in development, since it seems to be somebody else's
     periods: dict[str, Period] = {}
 
 

@@ -1,6 +1,7 @@
 """The study file: which data, which analyses, and how they are validated."""
 
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -125,6 +126,7 @@ class Study:
     clusters: str | None
     incidence: Incidence | None
     incidence_where: Condition | None
+    example: dict[str, float | str]
 
     def path(self, written: str) -> Path:
         return self.file.path.parent / written
@@ -158,6 +160,7 @@ def load_study(file: YamlFile, bootstrap: int | None = None, schema_file: YamlFi
                 if incidence and incidence.where
                 else None
             ),
+            example=dict(_example_value(typed, text, schema) for typed, text in plan.example.items()),
         )
     except KeyFault as fault:
         raise file.error(fault) from None
@@ -180,6 +183,8 @@ def _held_out(plan: Plan, schema: Schema) -> dict[str, Condition]:
 
 def _varied(primary: Analysis, variation: Variation, bootstrap: int | None, schema: Schema, path: KeyPath) -> Analysis:
     changes = {key: value for key in Recipe.model_fields if (value := getattr(variation, key)) is not None}
+    if variation.model and variation.model.kind == "given" and primary.recipe.model.kind != "given":
+        changes = {"predictors": {}} | changes  # a published equation must not inherit this study's transforms
     recipe = primary.recipe.model_copy(update=changes)
     predictors = {schema.require(name, (*path, "predictors")): options for name, options in recipe.predictors.items()}
     for typed in variation.drop:
@@ -217,3 +222,21 @@ def _bound_incidence(incidence: Incidence, schema: Schema) -> Incidence:
         cause = f"'{incidence.censored}' is not a level of '{event}'."
         raise KeyFault(("incidence", "censored"), cause, suggestion(incidence.censored, column.level_names))
     return incidence.model_copy(update={"time": time, "event": event, "censored": censored})
+
+
+def _example_value(typed: str, text: str, schema: Schema) -> tuple[str, float | str]:
+    path = ("example", typed)
+    name = schema.require(typed, path)
+    column = schema.columns[name]
+    if not column.is_numeric:
+        if (level := column.level_of(text)) is None:
+            raise KeyFault(path, f"'{text}' is not a level of '{name}'.", suggestion(text, column.level_names))
+        return name, float(level) if column.type == "binary" else level
+    try:
+        value = float(text)
+    except ValueError:
+        value = nan
+    low, high = -1e15 if column.min is None else column.min, 1e15 if column.max is None else column.max
+    if not low <= value <= high:
+        raise KeyFault(path, f"'{text}' is not a plausible value of '{name}'.", "Write a number within its range.")
+    return name, value

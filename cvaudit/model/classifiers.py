@@ -1,0 +1,78 @@
+"""scikit-learn classifiers behind the same preprocessing as the regressions."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cvaudit.errors import CvauditError
+from cvaudit.model.arrays import Floats, Indices
+from cvaudit.model.failure import FitError
+from cvaudit.model.problem import Problem, Table
+
+# Large leaves and shallow trees, because the aim is a risk rather than a class.
+FOREST: dict[str, Any] = {"n_estimators": 200, "min_samples_leaf": 10, "max_features": "sqrt"}
+BOOSTING: dict[str, Any] = {"max_iter": 150, "learning_rate": 0.04, "max_depth": 3, "min_samples_leaf": 20}
+
+
+def random_forest() -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(**FOREST)
+
+
+def gradient_boosting() -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(**BOOSTING, early_stopping=False)
+
+
+def require_classifier(classifier: Any) -> None:
+    if isinstance(classifier, type) or not all(hasattr(classifier, name) for name in ("get_params", "predict_proba")):
+        remedy = "Pass a scikit-learn classifier that has predict_proba, such as RandomForestClassifier()."
+        raise CvauditError("classifier", "This object cannot give risks.", remedy)
+
+
+@dataclass(frozen=True)
+class Committee:
+    """One fitted classifier per imputation, each with the scaling that it was trained on. Their risks are averaged."""
+
+    members: list[tuple[Any, Indices, Floats, Floats]]
+
+    def __call__(self, terms: Floats) -> Floats:
+        risks = [
+            fitted.predict_proba((terms[kept].T - mean) / spread)[:, 1] for fitted, kept, mean, spread in self.members
+        ]
+        return np.mean(risks, axis=0, dtype=float)
+
+    @property
+    def is_linear(self) -> bool:
+        fitted = self.members[0][0]
+        return hasattr(fitted.steps[-1][1] if hasattr(fitted, "steps") else fitted, "coef_")
+
+
+def train(template: Any, problem: Problem, tables: list[Table], weights: Floats, rng: np.random.Generator) -> Committee:
+    from sklearn.base import clone
+
+    members = []
+    for table in tables:
+        classifier = clone(template)
+        unseeded = [key for key, value in classifier.get_params().items() if "random_state" in key and value is None]
+        classifier.set_params(**dict.fromkeys(unseeded, int(rng.integers(2**31))))
+        if problem.recipe.model.class_weight:
+            classifier.set_params(class_weight=problem.recipe.model.class_weight)
+        # Rows are written out in full, since not every classifier takes weights.
+        copies = np.arange(len(table.y)).repeat(1 if problem.imputes else weights[table.rows].astype(np.intp))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                classifier.fit(table.x[1:].T[copies], table.y[copies].astype(int))
+        except (ValueError, TypeError, ArithmeticError) as error:
+            # The library's own text may quote patients' values.
+            cause = f"{type(template).__name__} could not be fitted: it raised {type(error).__name__}."
+            raise FitError(
+                "the classifier failed", cause, "Check its parameters, and that a predictor varies."
+            ) from None
+        kept = table.kept[1:]
+        members.append((classifier, kept, table.mean[kept], table.spread[kept]))
+    return Committee(members)

@@ -1,0 +1,68 @@
+"""The one Python scorer. Validation, `predict`, the nomogram and the worked example all use it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cvaudit.evidence.saved_model import ModelInput, SavedModel
+from cvaudit.model.arrays import Floats, expit
+from cvaudit.model.terms import Expansion, Preprocessing, encode
+
+_ROWS_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True)
+class Linear:
+    coefficients: Floats  # the intercept first, on the terms' own scale
+
+    def __call__(self, terms: Floats) -> Floats:
+        # Not BLAS, whose rounding depends on a row's position and would break ties between identical patients.
+        return expit(np.einsum("t,tn->n", self.coefficients, terms))
+
+
+@dataclass(frozen=True)
+class RiskModel:
+    inputs: tuple[ModelInput, ...]
+    expansion: Expansion
+    learned: Preprocessing
+    head: Callable[[Floats], Floats]  # from terms to risks
+
+    @classmethod
+    def of(cls, saved: SavedModel) -> "RiskModel":
+        expansion = Expansion(saved.inputs, [term.factors for term in saved.terms])
+        coefficients = np.array([saved.intercept, *(term.coefficient for term in saved.terms)])
+        return cls(saved.inputs, expansion, Preprocessing.of(saved.inputs), Linear(coefficients))
+
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        """A risk for each row of typed inputs, and NaN where the model refuses the row."""
+        return self.risks(encode(self.inputs, frame))
+
+    def risks(self, values: Floats) -> Floats:
+        risks = np.full(values.shape[1], np.nan)
+        for start in range(0, len(risks), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            terms = self.terms(values[:, rows])
+            scorable = ~np.isnan(terms[0])
+            if scorable.any():
+                with np.errstate(all="ignore"):
+                    risks[rows][scorable] = self.head(terms if scorable.all() else terms[:, scorable])
+        return risks
+
+    def terms(self, values: Floats) -> Floats:
+        """NaN for a row with an unseen level, a value outside its transform's domain, or a gap that has no fill."""
+        with np.errstate(all="ignore"):
+            terms = self.expansion.matrix(values, self.learned)
+        unfilled = np.isnan(values[np.isnan(self.learned.fills)]).any(axis=0)
+        terms[:, unfilled | np.isinf(values).any(axis=0) | ~np.isfinite(terms).all(axis=0)] = np.nan
+        return terms
+
+
+def term_values(saved: SavedModel, frame: pd.DataFrame) -> pd.DataFrame:
+    """Each term before its coefficient, a column per term.
+
+    `frame` has a column per input: numbers on their original scale, 0 or 1, or level names, with NaN for a gap.
+    """
+    terms = RiskModel.of(saved).terms(encode(saved.inputs, frame))
+    return pd.DataFrame(terms[1:].T, index=frame.index, columns=[term.name for term in saved.terms])

@@ -1,0 +1,122 @@
+"""The statistical stages of a run: from gated cohorts to evidence."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cvaudit.describe import groups
+from cvaudit.errors import CvauditError
+from cvaudit.evidence.model import Explanation
+from cvaudit.evidence.performance import Clusters
+from cvaudit.evidence.results import Results
+from cvaudit.extract.cohort import Cohort
+from cvaudit.model.development import develop
+from cvaudit.model.scoring import RiskModel
+from cvaudit.model.terms import REFUSED, encode_one
+from cvaudit.pipeline.description import describe, follow_up
+from cvaudit.pipeline.modelling import Outcome, Setting, carry_out
+from cvaudit.pipeline.sensitivity import vary
+from cvaudit.study.plan import Study
+from cvaudit.study.recipe import Recipe
+from cvaudit.study.yaml_file import KeyFault
+from cvaudit.validation.clusters import by_site
+from cvaudit.validation.explanation import explain
+from cvaudit.validation.performance import recalibrate
+from cvaudit.validation.sample_size import development_size, validation_size
+from cvaudit.workers import Workers, one_thread
+
+MAX_SITES = 1_000
+
+_KEYS = {"model", "missing", "implausible", "eligibility", "predictors", "validation", "incidence", "example"}
+
+
+def analyse(
+    gated: Results,
+    study: Study,
+    main: Cohort,
+    external: dict[str, Cohort],
+    *,
+    workers: Workers,
+    classifier: Any = None,
+    model_files: dict[str, bytes] | None = None,
+) -> Results:
+    """`gated` with every field from `design` to `sensitivity` filled. `classifier` replaces the primary model."""
+    setting = Setting(study, main, external, workers, model_files or {})
+    try:
+        # An undefined statistic is NaN, which becomes "not estimable"; NumPy need not warn of it.
+        with one_thread(), np.errstate(all="ignore"):
+            return gated.model_copy(update=_findings(gated, setting, classifier))
+    except CvauditError as error:
+        path = tuple(error.place.split(".", 2))
+        if path[0] not in _KEYS or error.place in setting.model_files:
+            raise
+        raise study.file.error(KeyFault(path, error.cause, error.remedy)) from None
+
+
+def _findings(gated: Results, setting: Setting, classifier: Any) -> dict[str, Any]:
+    study = setting.study
+    primary = carry_out(setting, study.primary, classifier, "Bootstrap")
+    evaluated = {name: scored for name, scored in primary.scored.items() if name != "apparent"}
+    kinds = dict.fromkeys(study.plan.validation.recalibrate)
+    return {
+        **describe(gated, study, primary),
+        **follow_up(study, primary.selection.eligible),
+        **_sample_sizes(study, primary),
+        "model": primary.model,
+        "performance": primary.performance,
+        "bootstrap": primary.bootstrap,
+        "explanation": _explanation(study, primary),
+        "clusters": _clusters(setting, primary, classifier),
+        "updates": tuple(recalibrate(name, kind, scored) for name, scored in evaluated.items() for kind in kinds),
+        "sensitivity": {name: vary(setting, name, primary, classifier) for name in study.sensitivity},
+    }
+
+
+def _sample_sizes(study: Study, primary: Outcome) -> dict[str, Any]:
+    """From the anticipated C statistic if the study states one, else the corrected, else the apparent."""
+    aucs = {name: result.auc.estimate for name, result in primary.performance.items()}
+    aucs["anticipated"] = study.plan.sample_size.c_statistic
+    source = next((name for name in ("anticipated", "corrected") if aucs.get(name) is not None), primary.own_set)
+    parameters, sizes = primary.model.parameters, dict[str, Any](validation_size={})
+    for name, scored in primary.scored.items():
+        facts: dict[str, Any] = {"available": len(scored.y)}
+        rate = scored.events / max(len(scored.y), 1)
+        if name == "apparent":
+            facts |= {"c_statistic_source": source, "events_per_parameter": scored.rarer_class / max(parameters, 1)}
+            sizes["sample_size"] = development_size(aucs[source], parameters, rate).model_copy(update=facts)
+        else:
+            sizes["validation_size"][name] = validation_size(aucs[source], rate).model_copy(update=facts)
+    return sizes
+
+
+def _explanation(study: Study, primary: Outcome) -> Explanation | None:
+    scorer, scored = primary.built.scorer, primary.scored[primary.own_set]
+    if not primary.model.predictors or not scored.rarer_class:
+        return None
+    inputs = {spec.name: spec for spec in scorer.inputs}
+    for name, value in study.example.items():
+        if name not in inputs:
+            raise CvauditError(f"example.{name}", f"'{name}' is not a predictor.", "Remove it from the example.")
+        if value not in inputs[name].levels if isinstance(value, str) else encode_one(inputs[name], value) == REFUSED:
+            raise CvauditError(f"example.{name}", f"The model cannot score this value of '{name}'.", "Choose another.")
+    cohort = primary.selection.development.cohort
+    cohort = cohort.where(cohort.values.index.isin(primary.rows[primary.own_set]))
+    return explain(scorer, cohort, study.example, study.plan.seed)
+
+
+def _clusters(setting: Setting, primary: Outcome, classifier: Any) -> Clusters | None:
+    study, cohort = setting.study, primary.selection.development.cohort
+    if study.clusters is None:
+        return None
+    if not 2 <= cohort.values[study.clusters].nunique() <= MAX_SITES:
+        cause = f"Validation by site needs from 2 to {MAX_SITES:,} sites in the development cohort."
+        raise CvauditError("validation.clusters", cause, "Name a column of sites or regions.")
+    redevelop = partial(_redevelop, primary.recipe, study.plan.seed, classifier)
+    model = redevelop if primary.built.problem else primary.built.scorer
+    sites = groups.sites(cohort, study.clusters)
+    return by_site(study.schema.label(study.clusters), cohort, sites, model, setting.workers)
+
+
+def _redevelop(recipe: Recipe, seed: int, classifier: Any, cohort: Cohort) -> RiskModel:
+    return develop(recipe, cohort, seed, classifier).scorer

@@ -1,0 +1,162 @@
+"""One analysis, primary or sensitivity: its cohorts, its model, and how that model performs."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cvaudit import progress
+from cvaudit.describe import groups
+from cvaudit.describe.flow import Branch, Selection, require_rows, select
+from cvaudit.errors import CvauditError
+from cvaudit.evidence.model import Model
+from cvaudit.evidence.numbers import listed
+from cvaudit.evidence.performance import Bootstrap, Performance
+from cvaudit.evidence.saved_model import SavedModel
+from cvaudit.extract.cohort import Cohort
+from cvaudit.model import given
+from cvaudit.model.development import Built, develop
+from cvaudit.model.layout import require_domain
+from cvaudit.model.scoring import RiskModel
+from cvaudit.model.summary import summarise
+from cvaudit.model.terms import REFUSED, encode
+from cvaudit.study.plan import Analysis, Study
+from cvaudit.study.recipe import Recipe
+from cvaudit.validation import correction
+from cvaudit.validation.bootstrap import Replicates, Resampler
+from cvaudit.validation.performance import performance
+from cvaudit.validation.scored import Scored
+from cvaudit.workers import Workers
+
+
+@dataclass(frozen=True, repr=False)
+class Setting:
+    study: Study
+    main: Cohort
+    external: dict[str, Cohort]
+    workers: Workers
+    model_files: dict[str, bytes]
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    recipe: Recipe
+    selection: Selection  # as analysed
+    built: Built
+    own_set: str  # "apparent", or "evaluation" for a given model
+    scored: dict[str, Scored]
+    rows: dict[str, np.ndarray]  # of each set, by position in its extract
+    performance: dict[str, Performance]
+    model: Model
+    bootstrap: Bootstrap | None
+    replicates: Replicates | None  # only if they support a correction
+
+
+def carry_out(setting: Setting, analysis: Analysis, classifier: Any, label: str) -> Outcome:
+    study, plan = setting.study, setting.study.plan
+    recipe, ready, content = _ready_made(setting, analysis.recipe, classifier)
+    columns = [spec.name for spec in ready.scorer.inputs] if ready else list(recipe.predictors)
+    needed = columns if recipe.missing.method == "complete-case" else []
+    if ready:
+        needed = needed or [spec.name for spec in ready.scorer.inputs if spec.fill is None]
+    chosen = select(study, analysis.eligibility, setting.main, setting.external)
+    selection = _analysed(chosen, recipe, columns, needed)
+    cohort = selection.development.cohort
+    with progress.task("Fitting the model"):
+        built = ready or _build(recipe, cohort, study, classifier)
+    own_set = "apparent" if built.problem else "evaluation"
+    cohorts = {own_set: cohort} | {name: branch.cohort for name, branch in selection.validation.items()}
+    scored, rows, results = {}, {}, {}
+    with progress.task("Measuring performance", len(cohorts)) as advance:
+        for name, whole in cohorts.items():
+            scored[name], kept, unscored = _score(built.scorer, whole)
+            subgroups = {column: groups.split(kept, column, like=cohort) for column in study.subgroups}
+            rows[name] = kept.values.index.to_numpy()
+            results[name] = performance(scored[name], plan.thresholds, subgroups, unscored)
+            advance(1)
+    bootstrap, replicates = None, None
+    if built.problem and built.fitted and analysis.replicates:
+        resampler = Resampler(built.problem, built.fitted, scored[own_set], plan.thresholds, plan.seed)
+        tried = resampler.run(analysis.replicates, setting.workers, label)
+        bootstrap = correction.summary(scored[own_set], resampler, tried)
+        if correction.is_usable(tried):
+            corrected = correction.corrected_performance(results[own_set], resampler, tried)
+            replicates, results = tried, {own_set: results[own_set], "corrected": corrected} | results
+        else:
+            built = replace(built, notes=(*built.notes, _MOSTLY_FAILED))
+    flagged = {name: int(rows.sum()) for name, rows in chosen.development.cohort.implausible.items()}
+    model = summarise(built, recipe, cohort, flagged, replicates and replicates.records["standardised"], content)
+    return Outcome(recipe, selection, built, own_set, scored, rows, results, model, bootstrap, replicates)
+
+
+_MOSTLY_FAILED = (
+    "The model could not be refitted in most bootstrap replicates, so no estimate is corrected for optimism. "
+    "Merge rare levels, remove predictors, or use Firth's or a penalised regression."
+)
+
+
+def _ready_made(setting: Setting, recipe: Recipe, classifier: Any) -> tuple[Recipe, Built | None, bytes | None]:
+    """A given column or file, which decides for itself which columns it needs."""
+    choice, schema = recipe.model, setting.study.schema
+    if classifier is not None and not recipe.predictors:
+        raise CvauditError("predictors", "The classifier has no predictors.", "List them in the study.")
+    if classifier is None and choice.risk:
+        return recipe, given.risk_column(choice.risk, schema), None
+    if classifier is None and choice.file:
+        content = setting.model_files[choice.file]
+        saved = SavedModel.from_json(content, choice.file)
+        recipe = recipe.model_copy(update={"implausible": recipe.implausible or saved.implausible})
+        return recipe, given.from_file(saved, schema, choice.file), content
+    return recipe, None, None
+
+
+def _build(recipe: Recipe, cohort: Cohort, study: Study, classifier: Any) -> Built:
+    plan = study.plan
+    if classifier is None and recipe.model.kind == "given":
+        built = given.equation(recipe, cohort, plan.title)
+    else:
+        built = develop(recipe, cohort, plan.seed, classifier, plan.title)
+    return replace(built, saved=built.saved and built.saved.model_copy(update={"synthetic": plan.synthetic}))
+
+
+def _analysed(selection: Selection, recipe: Recipe, columns: list[str], needed: list[str]) -> Selection:
+    """With the study's policy on implausible values applied, and without the rows that lack a `needed` column."""
+
+    def prepared(place: str, branch: Branch) -> Branch:
+        cohort = branch.cohort
+        flagged = [f"'{name}'" for name in columns if name in cohort.implausible and cohort.implausible[name].any()]
+        if flagged and recipe.implausible is None:
+            cause = f"The gate flagged implausible values of {listed(flagged)}, and the study does not say what to do."
+            raise CvauditError("implausible", cause, "Add 'implausible: missing' or 'implausible: keep' to the study.")
+        if recipe.implausible == "missing":
+            branch = replace(branch, cohort=cohort.blanked(columns))
+        if needed:
+            branch = branch.without(~branch.cohort.complete(needed), "incomplete", "A predictor was not recorded")
+        require_rows(place, branch)
+        return branch
+
+    return replace(
+        selection,
+        development=prepared("missing", selection.development),
+        validation={name: prepared(f"validation.cohorts.{name}", part) for name, part in selection.validation.items()},
+    )
+
+
+def _score(model: RiskModel, cohort: Cohort) -> tuple[Scored, Cohort, dict[str, int]]:
+    """Rows with a level that development never saw are named, counted and left out."""
+    values, unscored = encode(model.inputs, cohort.values), {}
+    refused = np.zeros(len(cohort), bool)
+    for spec, row in zip(model.inputs, values, strict=True):
+        if spec.type != "category":
+            require_domain(spec.name, spec.transform, row)
+        elif (unseen := (row == REFUSED) & ~refused).any():
+            for level, count in cohort.values[spec.name][unseen].value_counts(sort=False).items():
+                if count:
+                    unscored[f"{spec.label} is '{level}', which development never saw"] = int(count)
+            refused |= unseen
+    if refused.any():
+        cohort, values = cohort.where(~refused), values[:, ~refused]
+    risks = model.risks(values)
+    if not ((risks >= 0) & (risks <= 1)).all():
+        raise CvauditError("model", "Some rows get no valid risk.", "Check the predictors for extreme values.")
+    return Scored(risks, cohort.outcome, cohort.people), cohort, unscored

@@ -1,0 +1,82 @@
+"""Risks for new rows, from a saved model."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from cvaudit.errors import CvauditError
+from cvaudit.evidence.numbers import counted, listed
+from cvaudit.evidence.saved_model import MAX_BYTES, ModelInput, SavedModel
+from cvaudit.extract.rows import Rows, read_rows
+from cvaudit.extract.sources import Source
+from cvaudit.model.arrays import Floats, Mask
+from cvaudit.model.scoring import RiskModel
+from cvaudit.model.terms import REFUSED, encode
+from cvaudit.study.schema import Column, FileSettings
+from cvaudit.study.yaml_file import OneOrMore, Settings
+
+_ROWS_LISTED = 5
+
+
+class _Reading(Settings):
+    missing: OneOrMore[str] = ()
+    file: FileSettings = FileSettings()
+
+
+def predict(model: Path | str, data: Source | str) -> pd.DataFrame:
+    """A `risk` for each row of `data`, in order. Nothing is scored unless every row can be."""
+    saved = _load(Path(model))
+    try:
+        reading, columns = _Reading.model_validate(saved.reading), {spec.name: _column(spec) for spec in saved.inputs}
+    except ValidationError:
+        cause = "The model's rules for reading cells are damaged."
+        raise CvauditError(str(model), cause, "Use the model.json of a run, unedited.") from None
+    source = Path(data) if isinstance(data, str) else data
+    rows = read_rows(source, columns, missing=reading.missing, file=reading.file)
+    values = encode(saved.inputs, rows.values.mask(rows.implausible) if saved.implausible == "missing" else rows.values)
+    risks = RiskModel.of(saved).risks(values)
+    faults = [fault for pair in zip(saved.inputs, values, strict=True) for fault in _faults(saved, rows, *pair)]
+    if not faults and np.isnan(risks).any():
+        faults = [f"some values are too extreme to score {_where(np.isnan(risks))}"]
+    if faults:
+        place = str(source) if isinstance(source, Path) else "data"
+        remedy = "Mend or remove those rows, which are counted from the first row of data."
+        raise CvauditError(place, f"No risk was calculated: {'; '.join(faults)}.", remedy)
+    return pd.DataFrame({"risk": risks}, index=data.index if isinstance(data, pd.DataFrame) else None)
+
+
+def _load(path: Path) -> SavedModel:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = f"The file cannot be read: {getattr(error, 'strerror', None) or error}."
+        raise CvauditError(str(path), cause, "Name the model.json in a run's folder.") from None
+    return SavedModel.from_json(content, str(path))
+
+
+def _column(spec: ModelInput) -> Column:
+    """The input's own type, range and levels always prevail over its spellings."""
+    written = Column.model_validate(spec.spelling) if spec.spelling else None
+    levels = {level: written.levels.get(level, ()) if written else () for level in (*spec.levels, *spec.unseen_levels)}
+    own = {"type": spec.type, "min": spec.min, "max": spec.max, "levels": levels}
+    return Column.model_validate(spec.spelling | own)
+
+
+def _faults(saved: SavedModel, rows: Rows, spec: ModelInput, values: Floats) -> list[str]:
+    unreadable = rows.unreadable[spec.name].to_numpy()
+    refusal = "has a level that development never saw" if spec.levels else f"is outside the domain of {spec.transform}"
+    found = {"is unreadable": unreadable, refusal: values == REFUSED}
+    if saved.implausible is None:
+        found["is outside its plausible range"] = rows.implausible[spec.name].to_numpy()
+    if spec.fill is None:
+        found["is missing, which this model does not allow,"] = np.isnan(values) & ~unreadable
+    return [f"'{spec.name}' {fault} {_where(where)}" for fault, where in found.items() if where.any()]
+
+
+def _where(rows: Mask) -> str:
+    numbers = np.flatnonzero(rows) + 1
+    shown = [str(number) for number in numbers[:_ROWS_LISTED]] + ["others"] * (len(numbers) > _ROWS_LISTED)
+    return f"in {counted(len(numbers), 'row')} (row{'s' * (len(numbers) > 1)} {listed(shown)})"
