@@ -52,7 +52,7 @@ def _maximum(likelihood: Likelihood, beta: Floats, held: int | None = None) -> t
 def firth(likelihood: Likelihood, start: Floats) -> Floats:
     """With the intercept refitted so that the mean risk is the event rate (FLIC; Puhr and others 2017)."""
     beta = _maximum(likelihood, start)[0].beta.copy()
-    beta[0] += intercept_shift(beta @ likelihood.x, likelihood.weights, likelihood.weights @ likelihood.y)
+    beta[0] += intercept_shift(beta @ likelihood.x, likelihood.weights, likelihood.events)
     return beta
 
 

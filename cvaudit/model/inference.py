@@ -49,7 +49,7 @@ def infer(problem: Problem, fitted: Fit) -> Inference | None:
 
 def _variances(table: Table, coefficients: Floats, people: Indices | None) -> Floats:
     risk = expit(table.scaled(coefficients) @ table.x)
-    covariance = np.linalg.inv(Likelihood(table.x, table.y, table.weights).information(risk))
+    covariance: Floats = np.linalg.inv(Likelihood(table.x, table.y, table.weights).information(risk)).astype(float)
     if people is not None:
         scores = np.array([np.bincount(people[table.rows], term * (table.y - risk)) for term in table.x])
         covariance = covariance @ (scores @ scores.T) @ covariance

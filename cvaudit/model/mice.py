@@ -1,6 +1,7 @@
 """Imputation by chained equations with predictive mean matching (van Buuren 2018, algorithms 3.3 and 4.3)."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtrs
@@ -41,7 +42,7 @@ class _Chain:
         self._centre = completed.mean(axis=1)
         blocks = [self._coded(index, row) for index, row in enumerate(completed)]
         edges = np.cumsum([2, *map(len, blocks)])
-        self._own = [slice(start, end) for start, end in zip(edges[:-1], edges[1:], strict=True)]
+        self._own = [slice(start, end) for start, end in pairwise(edges)]
         self._others = [np.r_[: own.start, own.stop : edges[-1]] for own in self._own]
         self._design = np.vstack([np.ones(len(y)), y, *blocks])
         self._products = self._design @ self._design.T

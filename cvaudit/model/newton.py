@@ -1,8 +1,10 @@
 """Logistic regression by Newton's method, with any mix of ridge and LASSO penalties on all but the intercept."""
 
+from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import idamax
 from scipy.linalg.lapack import dpotrf, dpotrs
 
 from cvaudit.model.arrays import Floats, Indices, expit, log_loss
@@ -20,10 +22,14 @@ class Precision(NamedTuple):
     drift: float  # the Hessian is reused until a coefficient has moved this far
 
 
-# Newton's error is about the square of its last step, so this leaves about 1e-10.
-EXACT = Precision(step=1e-5, drift=1e-5)
+# The error left after the last step is about the product of the two, or less.
+EXACT = Precision(step=1e-5, drift=1e-3)
 # For scoring a path of penalties: tighter than glmnet's default, which stops at squared changes of 1e-7.
 PATH = Precision(step=3e-4, drift=0.1)
+
+
+def _longest(vector: Floats) -> float:
+    return abs(vector[idamax(vector)])
 
 
 class NotConverged(ArithmeticError):
@@ -35,44 +41,44 @@ class Likelihood:
     def __init__(self, x: Floats, y: Floats, weights: Floats) -> None:
         self.x, self.y, self.weights = x, y, weights
         self._observed = x @ (weights * y)
-        self._penalised = np.ones(len(x))
-        self._penalised[0] = 0.0
+        self.events = float(self._observed[0])
         self._anchor: Floats | None = None
 
     def null(self) -> Floats:
-        beta, events = np.zeros(len(self.x)), self._observed[0]
-        beta[0] = np.log(events / (self.weights.sum() - events))
+        beta = np.zeros(len(self.x))
+        beta[0] = np.log(self.events / (self.weights.sum() - self.events))
         return beta
 
     def gradient(self, risk: Floats) -> Floats:
-        return self._observed - self.x @ (self.weights * risk)
+        return self._observed - self.x.dot(self.weights * risk)
 
     def information(self, risk: Floats) -> Floats:
-        rooted = self.x * np.sqrt(self.weights * risk * (1 - risk))
-        return rooted @ rooted.T
+        rooted = self.x * np.sqrt(self.weights * risk * (1.0 - risk))
+        return rooted.dot(rooted.T)
 
     def loss(self, log_odds: Floats) -> float:
         return float(log_loss(log_odds, self.y) @ self.weights)
 
     def minimise(self, beta: Floats, penalty: Penalty, precision: Precision = EXACT) -> Floats:
         """Proximal Newton steps (Lee, Sun and Saunders 2014), halved where a long one would raise the loss."""
-        log_odds, step, size, stalled = beta @ self.x, np.ones(len(beta)), np.inf, False
+        log_odds, step, size = beta @ self.x, beta, np.inf
+        drift = np.inf if self._anchor is None else _longest(beta - self._anchor)
         # Under separation each step adds about 1 to the log odds, so this limit comes before rounding error does.
         for _ in range(100 if any(penalty) else 25):
             risk = expit(log_odds)
-            if stalled or self._anchor is None or np.abs(beta - self._anchor).max() > precision.drift:
-                self._anchor, self._quadratic = beta, _Quadratic(self.information(risk), self._penalised)
+            if drift > precision.drift:
+                self._anchor, self._quadratic, drift = beta, _Quadratic(self.information(risk)), 0.0
             target = self._quadratic.minimum(beta, self.gradient(risk), penalty)
             if target is None:
                 break
             step, previous = target - beta, size
-            size = np.abs(step).max()
-            if size < precision.step:
+            size = _longest(step)
+            if size < precision.step and isfinite(target.dot(target)):
                 return target
-            stalled = size > previous / 3
-            moved = target @ self.x
-            # Logistic loss is certain to fall over a Newton step that moves no log odds by more than 1.
-            if size > 0.02 and np.abs(moved - log_odds).max() > 1:
+            drift += size if size < previous / 3 else np.inf  # slow progress calls for a new Hessian too
+            moved = target.dot(self.x)
+            # Logistic loss is certain to fall over a Newton step that moves no log odds by more than 1.79.
+            if size > 0.02 and _longest(moved - log_odds) > 1.79:
                 target, moved = self._shortened(beta, log_odds, target, moved, penalty)
             beta, log_odds = target, moved
         raise NotConverged(step)
@@ -95,16 +101,17 @@ class Likelihood:
 class _Quadratic:
     """The loss near one point. Its Cholesky factor is kept while the penalty and the non-zero terms stay the same."""
 
-    def __init__(self, hessian: Floats, penalised: Floats) -> None:
-        self._hessian, self._penalised = hessian, penalised
-        self._key: tuple[float, bytes] | None = None
+    def __init__(self, hessian: Floats) -> None:
+        self._hessian = hessian
+        self._key: tuple[float, bytes | None] | None = None
 
     def minimum(self, beta: Floats, gradient: Floats, penalty: Penalty) -> Floats | None:
         if penalty.lasso:
             return self._sparse_minimum(beta, gradient + self._hessian @ beta, penalty)
-        ridge = penalty.ridge * self._penalised
-        root, failed = dpotrf(self._hessian + np.diag(ridge), clean=False)
-        return None if failed else beta + dpotrs(root, gradient - ridge * beta)[0]
+        if penalty.ridge:
+            gradient[1:] -= penalty.ridge * beta[1:]
+        root = self._root(None, penalty.ridge)
+        return None if root is None else beta + dpotrs(root, gradient)[0]
 
     def _sparse_minimum(self, beta: Floats, linear: Floats, penalty: Penalty) -> Floats | None:
         """An active-set method (Osborne, Presnell and Turlach 2000): exact, however collinear the terms."""
@@ -114,7 +121,7 @@ class _Quadratic:
             active = signs.nonzero()[0]
             signs[0] = 0.0
             target = np.zeros(len(beta))
-            root = self._root(active, penalty.ridge)
+            root = self._root(active, penalty.ridge + 1e-13 * self._hessian[0, 0])  # a trace, for doubled terms
             if root is None:
                 break
             target[active] = dpotrs(root, (linear - penalty.lasso * signs)[active])[0]
@@ -134,10 +141,11 @@ class _Quadratic:
             beta, signs[strongest] = target, np.sign(pull[strongest])
         return None
 
-    def _root(self, active: Indices, ridge: float) -> Floats | None:
-        if self._key != (key := (ridge, active.tobytes())):
-            block = self._hessian.take(active, axis=0).take(active, axis=1)
-            block.flat[len(active) + 1 :: len(active) + 1] += ridge + 1e-13 * block[0, 0]
+    def _root(self, active: Indices | None, ridge: float) -> Floats | None:
+        if self._key != (key := (ridge, None if active is None else active.tobytes())):
+            block = self._hessian.copy() if active is None else self._hessian.take(active, 0).take(active, 1)
+            if ridge:
+                block.ravel()[len(block) + 1 :: len(block) + 1] += ridge
             root, failed = dpotrf(block.T, clean=False, overwrite_a=True)
             self._key, self._factor = key, None if failed else root
         return self._factor

@@ -57,7 +57,7 @@ class Problem:
         inputs = self.layout.inputs
         self.expansion = Expansion(inputs, list(self.layout.terms.values()))
         self.values = encode(inputs, frame)
-        self.gapped = np.isnan(self.values).any(axis=1)
+        self.gapped = np.isnan(self.values).sum(axis=1) > 0
         self._learner = _Learner(self)
 
     @property

@@ -162,7 +162,7 @@ def _tuning(recipe: Recipe, fitted: Fit) -> Tuning | None:
         return None
     scores = curve(tuned.grid, tuned.scores, tuned.scores - tuned.errors, tuned.scores + tuned.errors)
     at_edge = tuned.best in (0, len(tuned.grid) - 1)
-    return scores and Tuning(folds=recipe.model.folds, score=recipe.model.score, curve=scores, at_edge=at_edge)
+    return Tuning(folds=recipe.model.folds, score=recipe.model.score, curve=scores, at_edge=at_edge) if scores else None
 
 
 def _imputation(problem: Problem, fitted: Fit) -> Imputation | None:

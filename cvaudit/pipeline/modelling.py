@@ -85,7 +85,9 @@ def carry_out(setting: Setting, analysis: Analysis, classifier: Any, label: str)
         else:
             built = replace(built, notes=(*built.notes, _MOSTLY_FAILED))
     flagged = {name: int(rows.sum()) for name, rows in chosen.development.cohort.implausible.items()}
-    model = summarise(built, recipe, cohort, flagged, replicates and replicates.records["standardised"], content)
+    model = summarise(
+        built, recipe, cohort, flagged, replicates.records["standardised"] if replicates else None, content
+    )
     return Outcome(recipe, selection, built, own_set, scored, rows, results, model, bootstrap, replicates)
 
 

@@ -42,7 +42,8 @@ def by_site(
     pooled = {}
     for name, scale in POOLED.items():
         found = [(getattr(measures, name).estimate, errors[name]) for measures, errors in results if name in errors]
-        pooled[name] = pool(*np.array(found, float).reshape(-1, 2).T, scale)
+        values, spreads = np.array(found, float).reshape(-1, 2).T
+        pooled[name] = pool(values, spreads, scale)
     how = "The whole pipeline was refitted without each site in turn and scored on that site"
     return Clusters(
         label=label,

@@ -120,7 +120,7 @@ def _instability(apparent: Scored, resampler: Resampler, replicates: Replicates)
     nearest = np.abs(final - grid[:, None]).argsort(axis=1, kind="stable")[:, : max(len(final) // 20, 11)]
     spread = np.quantile(moves[nearest].reshape(len(grid), -1), [0.5, 0.025, 0.975], axis=1)
     band = curve(grid, *(grid + spread).clip(0, 1))
-    return band and Instability(mean_absolute_difference=replicates.records["movement"].mean(), band=band)
+    return Instability(mean_absolute_difference=replicates.records["movement"].mean(), band=band) if band else None
 
 
 def optimism_by_replicate(name: str, scored: Scored, replicates: Replicates | None, count: int, seed: int) -> Floats:

@@ -84,19 +84,19 @@ def curves(scored: Scored, thresholds: Sequence[float]) -> Curves:
     )
 
 
-def _roc(tally: Tally) -> Curve:
+def _roc(tally: Tally) -> Curve | None:
     sensitivity, false_alarms = tally.above[0, ::-1] / tally.events, tally.above[1, ::-1] / tally.non_events
     grid = np.append(np.arange(20) / 400, _PERCENTS[5:])  # finer where the curve is steep
     return curve(np.append(0, grid), np.append(0, np.interp(grid, false_alarms, sensitivity)))
 
 
-def _precision_recall(tally: Tally) -> Curve:
+def _precision_recall(tally: Tally) -> Curve | None:
     tp, fp = tally.above[:2, -2::-1]
     first = tp.searchsorted(_PERCENTS[1:] * tally.events - 1e-9)
     return curve(_PERCENTS[1:], tp[first] / (tp + fp)[first])
 
 
-def _calibration(scored: Scored) -> Curve:
+def _calibration(scored: Scored) -> Curve | None:
     """The band is Wilson's interval at each point's effective sample size."""
     smoother = Smoother(scored)
     called = scored.tally.called(smoother.edges)

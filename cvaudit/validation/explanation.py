@@ -80,7 +80,7 @@ def _effect(model: RiskModel, values: Floats, index: int) -> Effect | None:
     points = transformed(spec.transform, grid)
     dependence = curve(grid, np.array([model.risks(_with(values, index, point)).mean() for point in points]))
     local = None if levels else curve(grid, _local_effects(model, values, index, points))
-    return dependence and Effect(levels=levels, partial_dependence=dependence, local_effect=local)
+    return Effect(levels=levels, partial_dependence=dependence, local_effect=local) if dependence else None
 
 
 def _local_effects(model: RiskModel, values: Floats, index: int, points: Floats) -> Floats:

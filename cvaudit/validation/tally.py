@@ -32,8 +32,8 @@ class Ranking:
         return design
 
     def tally(self, weights: Floats | None = None) -> "Tally":
-        rows = np.bincount(self.position, weights).astype(float, copy=False)
-        return Tally(self, rows, np.bincount(self.position, self.y if weights is None else self.y * weights))
+        counts = (weights, self.y if weights is None else self.y * weights)
+        return Tally(self, *(np.bincount(self.position, part).astype(float, copy=False) for part in counts))
 
 
 class Tally:

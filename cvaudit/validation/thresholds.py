@@ -65,7 +65,7 @@ def _row(scored: Scored, threshold: float) -> Threshold:
         **shares,
         accuracy=proportion(right, scored.people),
         balanced_accuracy=_mean_of(shares["sensitivity"], shares["specificity"]),
-        net_benefit=_net_benefit(positive * np.where(event, 1, -threshold / (1 - threshold)), threshold, scored.people),
+        net_benefit=_net_benefit(np.where(event, 1, -threshold / (1 - threshold)) * positive, threshold, scored.people),
         treat_all=float(treat_all(event.mean(), np.array(threshold))),
     )
 
