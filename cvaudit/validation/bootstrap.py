@@ -62,6 +62,7 @@ class Replicates:
     numbers: Indices  # of those that were used
     optimism: Table
     records: Table  # "standardised" coefficients, mean "movement" of the risks, and the risks of "probes"
+    out_of_bag: bool  # whether optimism is the apparent value less that among the rows not drawn
 
 
 class Resampler:
@@ -70,7 +71,7 @@ class Resampler:
     ) -> None:
         self._problem, self._seed, self._start, self._risks = problem, seed, final.coefficients, apparent.risks
         self.statistics = Statistics(apparent, thresholds)
-        self.out_of_bag = final.memorises
+        self._out_of_bag = final.memorises
         n = len(apparent.risks)
         self.probes = apparent.risks.argsort()[np.linspace(0, n - 1, min(n, PROBES)).astype(np.intp)]
         is_slow = final.tuned is not None or final.coefficients is None or problem.imputes
@@ -89,6 +90,7 @@ class Resampler:
             np.concatenate([part.numbers for part in parts]),
             _stacked([part.optimism for part in parts]),
             _stacked([part.records for part in parts]),
+            self._out_of_bag,
         )
 
     @np.errstate(all="ignore")
@@ -106,9 +108,9 @@ class Resampler:
                 continue
             risks = fitted.risks(problem)
             ranking = Ranking(risks, problem.y)
-            if not self.out_of_bag:
+            if not self._out_of_bag:
                 inside.append(statistics.read(ranking.tally(weights)))
-            outside.append(statistics.read(ranking.tally((weights == 0) * 1.0 if self.out_of_bag else None)))
+            outside.append(statistics.read(ranking.tally((weights == 0) * 1.0 if self._out_of_bag else None)))
             used.append(number)
             records["standardised"].append(fitted.standardised)
             records["movement"].append(np.abs(risks - self._risks).sum() / len(risks))
@@ -116,10 +118,10 @@ class Resampler:
                 records["probes"].append(risks[self.probes])
         optimism = {}
         if used:
-            trained = statistics.apparent if self.out_of_bag else statistics.tabulate(inside)
+            trained = statistics.apparent if self._out_of_bag else statistics.tabulate(inside)
             optimism = {name: trained[name] - tested for name, tested in statistics.tabulate(outside).items()}
         kept = {name: np.array(rows) for name, rows in records.items() if rows}
-        return Replicates(len(numbers), failures, np.array(used, np.intp), optimism, kept)
+        return Replicates(len(numbers), failures, np.array(used, np.intp), optimism, kept, self._out_of_bag)
 
 
 def _stacked(tables: list[Table]) -> Table:

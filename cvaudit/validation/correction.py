@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cvaudit.evidence.base import Curve, Estimate
 from cvaudit.evidence.performance import Bootstrap, Curves, Instability, Performance, Threshold
@@ -16,8 +17,9 @@ from cvaudit.validation.scored import Scored
 FEWEST_FOR_AN_INTERVAL = 10
 
 _METHOD = (
-    "Each interval is the apparent value less the 97.5% and 2.5% quantiles of the optimism, "
-    "held within the measure's range."
+    "Each interval is the apparent value less the 97.5% and 2.5% quantiles of the optimism, held within the measure's "
+    "range; for the AUC and the calibration intercept, slope and curve, the mean optimism is added to each side in "
+    "quadrature, to allow for error in the correction itself."
 )
 _OUT_OF_BAG = (
     "Because this kind of model can memorise its rows, each replicate was scored only on the patients that it had "
@@ -25,8 +27,12 @@ _OUT_OF_BAG = (
 )
 
 
-def corrected(apparent: Floats, optimism: Floats) -> Floats:
-    """Rows of estimates, lower limits and upper limits; NaN where most replicates leave a statistic undefined."""
+def corrected(apparent: Floats, optimism: Floats, widened: ArrayLike = False) -> Floats:
+    """Rows of estimates, lower limits and upper limits; NaN where most replicates leave a statistic undefined.
+
+    Resampling treats the apparent performance as the truth, so it understates how uncertain a large optimism is.
+    Where `widened`, that is made good as benchmarks/coverage.py found necessary.
+    """
     optimism = np.where(np.isfinite(optimism), optimism, np.nan)
     defined = (~np.isnan(optimism)).sum(axis=0)
     if not optimism.size:
@@ -34,6 +40,8 @@ def corrected(apparent: Floats, optimism: Floats) -> Floats:
     with warnings.catch_warnings(action="ignore"):  # of columns without a value
         quantiles = np.quantile if defined.min() == len(optimism) else np.nanquantile
         shifts = np.vstack([np.nanmean(optimism, axis=0), quantiles(optimism, [0.975, 0.025], 0, method="weibull")])
+    sides = np.hypot(shifts[1:] - shifts[0], shifts[0]) * [[1], [-1]]
+    shifts[1:] = np.where(widened, shifts[0] + sides, shifts[1:])
     shifts[1:, defined < FEWEST_FOR_AN_INTERVAL] = np.nan
     shifts[:, defined < len(optimism) / 2] = np.nan
     return apparent - shifts
@@ -46,7 +54,13 @@ def is_usable(replicates: Replicates) -> bool:
 
 def corrected_performance(apparent: Performance, resampler: Resampler, replicates: Replicates) -> Performance:
     statistics = resampler.statistics
-    table = {name: corrected(values[0], replicates.optimism[name]) for name, values in statistics.apparent.items()}
+    widened: dict[str, ArrayLike] = {}
+    if not replicates.out_of_bag:
+        widened = {"measures": [measure.widened for measure in MEASURES.values()], "calibration": True}
+    table = {
+        name: corrected(values[0], replicates.optimism[name], widened.get(name, False))
+        for name, values in statistics.apparent.items()
+    }
     estimates = {
         name: _estimate(np.clip(column, *measure.limits), getattr(apparent, name))
         for (name, measure), column in zip(MEASURES.items(), table.pop("measures").T, strict=True)
@@ -106,7 +120,7 @@ def summary(apparent: Scored, resampler: Resampler, replicates: Replicates) -> B
         failures=dict(replicates.failures.most_common()),
         unit="patient" if repeats(apparent.people) else "row",
         optimism=optimism,
-        interval_method=_OUT_OF_BAG if resampler.out_of_bag else _METHOD,
+        interval_method=_OUT_OF_BAG if replicates.out_of_bag else _METHOD,
         instability=_instability(apparent, resampler, replicates) if usable else None,
     )
 
@@ -144,5 +158,6 @@ def corrected_difference(
         scored.values[name] - (np.nanmean(optimism_by_replicate(name, scored, own, own.tried, seed)) if own else 0)
         for scored, own in (first, second)
     ]
-    column = corrected(np.zeros(1), paired[:, None])[:, 0]
+    widened = MEASURES[name].widened and not any(own and own.out_of_bag for _, own in (first, second))
+    column = corrected(np.zeros(1), paired[:, None], widened)[:, 0]
     return _estimate(column - column[0] + ends[0] - ends[1], Estimate())

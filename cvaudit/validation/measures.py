@@ -39,6 +39,7 @@ class Measure:
     scale: Scale = PLAIN
     variance: Callable[[Tally], float] | None = None  # the customary one, where rows are independent
     needs_both_classes: bool = True
+    widened: bool = False  # whether its corrected interval must allow for error in the correction itself
 
 
 def _outranked(tally: Tally) -> Floats:
@@ -117,7 +118,10 @@ def _logistic_measure(term: int, joint: bool) -> Measure:
         return lever * (1 - fitted), -lever * fitted
 
     return Measure(
-        lambda tally: tally.line[term] if joint else tally.shift, influence, variance=lambda tally: parts(tally)[2]
+        lambda tally: tally.line[term] if joint else tally.shift,
+        influence,
+        variance=lambda tally: parts(tally)[2],
+        widened=joint,
     )
 
 
@@ -131,7 +135,7 @@ def _oe_influence(tally: Tally) -> Influence:
 
 
 MEASURES = {
-    "auc": Measure(_auc, _auc_influence, (0, 1)),
+    "auc": Measure(_auc, _auc_influence, (0, 1), widened=True),
     "pr_auc": Measure(_average_precision, _average_precision_influence, (0, 1), LOGIT),
     "brier": Measure(_brier, _brier_influence, (0, 1), LOG, needs_both_classes=False),
     "ipa": Measure(_ipa, _ipa_influence, (-np.inf, 1)),

@@ -1,0 +1,123 @@
+"""CPU time of cvaudit's modelling against R and scikit-learn, on the synthetic example cohorts.
+
+Usage: python benchmarks/modelling.py [--ours]     R needs rms, glmnet and mice; --ours skips the peers.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cvaudit.describe.flow import select
+from cvaudit.gate.run import check_extract
+from cvaudit.model.development import develop
+from cvaudit.study.plan import load_study
+from cvaudit.study.yaml_file import YamlFile
+from cvaudit.validation.bootstrap import Resampler
+from cvaudit.validation.scored import Scored
+from cvaudit.workers import Workers, one_thread
+
+HERE = Path(__file__).resolve().parent
+EXAMPLES = HERE.parent / "schemas" / "examples"
+
+
+def cpu(work, units):
+    start = time.process_time()
+    work()
+    return (time.process_time() - start) / units
+
+
+def example(name):
+    study = load_study(YamlFile.read(EXAMPLES / name / "study.yaml"))
+    with tempfile.TemporaryDirectory() as folder:
+        data = study.path(study.plan.data.path)
+        gated = check_extract(
+            data, study.schema, schema_file=study.schema_file, restricted=Path(folder), keep_rows=True
+        )
+    return study, select(study, (), gated.cohort, {}).development.cohort
+
+
+def replicate(name, count):
+    """Everything in a replicate: fills, knots, scaling, tuning, eight measures twice, thresholds and curves."""
+    study, cohort = example(name)
+    built = develop(study.primary.recipe, cohort, seed=1)
+    scored = Scored(built.scorer.predict(cohort.values), cohort.outcome, cohort.people)
+    resampler = Resampler(built.problem, built.fitted, scored, study.plan.thresholds, seed=1)
+    return cpu(lambda: resampler.run(count, Workers(jobs=1)), count)
+
+
+def imputation():
+    study, cohort = example("cardio")
+    recipe = study.sensitivity["Multiple imputation"].recipe
+    problem, rng = develop(recipe, cohort, seed=1).problem, np.random.default_rng(1)
+    return cpu(lambda: [problem.sample(np.ones(len(cohort)), rng, imputations=5) for _ in range(20)], 20)
+
+
+def in_r(job):
+    if not shutil.which("Rscript"):
+        return None
+    command = ["Rscript", HERE / "modelling_peers.R", job, EXAMPLES]
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return float(subprocess.run(command, stdout=subprocess.PIPE, check=True, env=environment).stdout.split()[-1])
+
+
+def in_scikit_learn(count=200):
+    """A replicate of study A, written the usual way."""
+    from scipy.special import logit
+    from sklearn.compose import make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    cohort = pd.read_csv(EXAMPLES / "cardio" / "synthetic.csv.gz")
+    cohort["Sex"] = cohort.Sex.map({"Female": 0, "Male": 1})
+    x, y = cohort.iloc[:, 1:10].to_numpy(float, copy=True), cohort.Cardio.to_numpy()
+    x[:, 5:] = np.log1p(x[:, 5:])
+    fill = make_column_transformer(
+        (SimpleImputer(strategy="median", add_indicator=True), [0, 4, 5, 6, 7, 8]),
+        (SimpleImputer(strategy="most_frequent"), [1, 2, 3]),
+    )
+    model, rng = make_pipeline(fill, StandardScaler(), LogisticRegression()), np.random.default_rng(1)
+
+    def measures(y, risk):
+        slope = LogisticRegression(C=np.inf).fit(logit(risk)[:, None], y).coef_
+        return roc_auc_score(y, risk), average_precision_score(y, risk), brier_score_loss(y, risk), slope
+
+    def once():
+        rows = rng.integers(0, len(y), len(y))
+        risk = model.fit(x[rows], y[rows]).predict_proba(x)[:, 1]
+        return measures(y[rows], risk[rows]), measures(y, risk)
+
+    return cpu(lambda: [once() for _ in range(count)], count)
+
+
+WORK = {
+    "One replicate of study A": (
+        lambda: replicate("cardio", 3000),
+        {"rms::validate": lambda: in_r("validate"), "scikit-learn": in_scikit_learn},
+    ),
+    "One replicate of study B, tuned": (lambda: replicate("admission", 10), {"cv.glmnet": lambda: in_r("lasso")}),
+    "MICE for study A, 5 x 5": (imputation, {"mice": lambda: in_r("mice")}),
+}
+
+
+def main():
+    for title, (ours, peers) in WORK.items():
+        with one_thread(), np.errstate(all="ignore"):
+            seconds = ours()
+            print(f"{title}: {seconds * 1000:.2f} ms")
+            for name, peer in {} if "--ours" in sys.argv else peers.items():
+                theirs = peer()
+                print(f"  {name}: " + (f"{theirs * 1000:.1f} ms, {theirs / seconds:.1f}x" if theirs else "no Rscript"))
+
+
+if __name__ == "__main__":
+    main()

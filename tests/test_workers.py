@@ -1,0 +1,123 @@
+import os
+import socket
+import sys
+import time
+from functools import partial
+
+import pytest
+
+from cvaudit import CvauditError, workers
+from cvaudit.workers import Workers
+from tests.model.harness import small
+
+
+def process(item):
+    return item, os.getpid()
+
+
+def blas_threads(_):
+    import numpy  # noqa: F401
+    from threadpoolctl import threadpool_info
+
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def refuse(item):
+    if item == 3:
+        raise CvauditError("here", "A cause.", "A remedy.")
+
+
+def die_once(marker, item):
+    if item == 5 and not marker.exists():
+        marker.touch()
+        os._exit(1)
+    time.sleep(0.01)
+    return item
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    monkeypatch.setattr(workers, "WORTH_STARTING", 0)
+    return Workers(jobs=2)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": True, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **options) as running:
+        yield Workers(scheduler=running.scheduler_address)
+
+
+@pytest.fixture(params=["eager", "cluster"])
+def elsewhere(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_a_small_job_starts_no_process():
+    assert list(Workers(jobs=2).map(process, range(5))) == [(item, os.getpid()) for item in range(5)]
+
+
+def test_results_come_back_in_order(elsewhere):
+    items, processes = zip(*elsewhere.map(process, range(40)), strict=True)
+    assert items == tuple(range(40)) and processes[-1] != os.getpid()
+    assert list(elsewhere.map(blas_threads, range(4))) == [{1}] * 4
+
+
+def test_an_error_comes_back_as_itself(elsewhere):
+    with pytest.raises(CvauditError, match=r"here: A cause\. A remedy\."):
+        list(elsewhere.map(refuse, range(6)))
+
+
+def test_the_numbers_do_not_depend_on_the_workers(elsewhere):
+    study = {
+        "bootstrap": 10,
+        "model": {"kind": "lasso", "folds": 3},
+        "missing": {"method": "mice"},
+        "validation": {"clusters": "site"},
+    }
+    here, there = small(**study), small(**study, options={"workers": elsewhere})
+    assert (here.performance, here.model, here.clusters) == (there.performance, there.model, there.clusters)
+
+
+def test_a_cluster_survives_a_killed_worker(cluster, tmp_path):
+    assert list(cluster.map(partial(die_once, tmp_path / "died"), range(30))) == list(range(30))
+    assert (tmp_path / "died").exists()
+
+
+def test_a_dead_local_process_is_explained(eager, tmp_path):
+    with pytest.raises(CvauditError, match="worker process died"):
+        list(eager.map(partial(die_once, tmp_path / "died"), range(30)))
+
+
+def test_a_cluster_over_tls(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    import dask
+
+    security = distributed.Security.temporary()
+    key, certificate = tmp_path / "key.pem", tmp_path / "cert.pem"
+    key.write_text(security.tls_client_key, encoding="ascii")
+    certificate.write_text(security.tls_client_cert, encoding="ascii")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": True, "security": security}
+    settings = {"ca-file": certificate, "client.cert": certificate, "client.key": key}
+    with distributed.LocalCluster(n_workers=1, protocol="tls://", **options) as running:
+        secure = Workers(scheduler=running.scheduler_address)
+        with pytest.raises(CvauditError, match="TLS settings"):
+            list(secure.map(abs, [-1]))
+        with dask.config.set({f"distributed.comm.tls.{name}": str(path) for name, path in settings.items()}):
+            assert list(secure.map(abs, [-1, -2])) == [1, 2]
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 1)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))  # ours, and not listening
+        with pytest.raises(CvauditError, match=r"127\.0\.0\.1.*cannot be reached"):
+            list(Workers(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}").map(abs, [1]))
+
+
+def test_without_dask_the_install_line_is_given(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(CvauditError, match=r"cvaudit\[dask\]"):
+        list(Workers(scheduler="never dialled").map(abs, [1]))
