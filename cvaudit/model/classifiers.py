@@ -2,9 +2,11 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from cvaudit.errors import CvauditError
 from cvaudit.model.arrays import Floats, Indices
@@ -28,6 +30,12 @@ def gradient_boosting() -> Any:
     return HistGradientBoostingClassifier(**BOOSTING, early_stopping=False)
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Found once scikit-learn is loaded. Replicates are what runs in parallel, so each fit keeps to one thread."""
+    return ThreadpoolController()
+
+
 def require_classifier(classifier: Any) -> None:
     if isinstance(classifier, type) or not all(hasattr(classifier, name) for name in ("get_params", "predict_proba")):
         remedy = "Pass a scikit-learn classifier that has predict_proba, such as RandomForestClassifier()."
@@ -41,9 +49,11 @@ class Committee:
     members: list[tuple[Any, Indices, Floats, Floats]]
 
     def __call__(self, terms: Floats) -> Floats:
-        risks = [
-            fitted.predict_proba((terms[kept].T - mean) / spread)[:, 1] for fitted, kept, mean, spread in self.members
-        ]
+        with _thread_pools().limit(limits=1):
+            risks = [
+                fitted.predict_proba((terms[kept].T - mean) / spread)[:, 1]
+                for fitted, kept, mean, spread in self.members
+            ]
         return np.mean(risks, axis=0, dtype=float)
 
     @property
@@ -65,7 +75,7 @@ def train(template: Any, problem: Problem, tables: list[Table], weights: Floats,
         # Rows are written out in full, since not every classifier takes weights.
         copies = np.arange(len(table.y)).repeat(1 if problem.imputes else weights[table.rows].astype(np.intp))
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
                 classifier.fit(table.x[1:].T[copies], table.y[copies].astype(int))
         except (ValueError, TypeError, ArithmeticError) as error:
             # The library's own text may quote patients' values.

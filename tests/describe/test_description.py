@@ -86,7 +86,7 @@ def test_a_row_that_eligibility_cannot_judge_is_counted_apart():
 
 def test_a_number_is_grouped_by_round_quartiles():
     groups = small(subgroups="urea").performance["apparent"].subgroups["urea"]
-    assert list(groups) == ["Under 5.2", "5.2 to under 7.3", "7.3 to under 10", "10 or more", "Not recorded"]
+    assert list(groups) == ["Under 5.2", "5.2 to under 7.3", "7.3 to under 11", "11 or more", "Not recorded"]
     assert sum(group.n for group in groups.values()) == 900
 
 

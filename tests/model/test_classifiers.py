@@ -43,7 +43,7 @@ def test_a_classifier_that_memorises_noise_is_corrected_to_chance():
 
 @pytest.mark.parametrize("kind", ["random-forest", "gradient-boosting"])
 def test_trees_are_seeded_and_explained(kind):
-    first, second = (small(cohort(400), bootstrap=2, predictors=["age", "sex"], model={"kind": kind}) for _ in range(2))
+    first, second = (small(bootstrap=2, predictors=["age", "sex"], model={"kind": kind}) for _ in range(2))
     assert first.performance == second.performance
     assert 0.6 < first.performance["corrected"].auc.estimate < first.performance["apparent"].auc.estimate
     assert next(iter(first.explanation.importance)) == "age"

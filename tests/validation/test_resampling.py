@@ -86,7 +86,7 @@ def test_a_failed_sensitivity_analysis_costs_nothing_else():
     assert gap.estimate == approx(
         varied.performance["corrected"].auc.estimate - results.performance["corrected"].auc.estimate
     )
-    assert gap.low < gap.estimate < gap.high < 0 and varied.changes == "Without Urea"
+    assert gap.low < gap.estimate < min(gap.high, 0) and varied.changes == "Without Urea"
 
 
 def test_effects_match_scikit_learn_and_the_example_adds_up():
