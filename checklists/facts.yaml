@@ -2,6 +2,7 @@
 #   section   where the report holds it
 #   shown     the condition under which the run itself supplies it
 #   ask       the question for the authors, when the run does not
+#   remedy    how to supply it in another run, when the authors cannot
 #   when      the condition under which it is due at all
 #   optional  the authors may answer "Not applicable: <why>"
 # Conditions are named in cvaudit/appraisal/conditions.py.
@@ -136,7 +137,7 @@ facts:
     label: Choice of predictors
     ask: How was the list of candidate predictors drawn up, and was any screened out beforehand?
     when: develops
-  predictor_coding: {section: predictors, label: Predictors with their coding, shown: has_predictors, when: has_predictors}
+  predictor_coding: {section: model, label: Predictors with their coding, shown: has_predictors, when: has_predictors}
   predictor_measurement:
     section: predictors
     label: Measurement of predictors
@@ -151,7 +152,11 @@ facts:
     ask: If a predictor takes judgement, what were the assessors' qualifications and demographic make-up?
     optional: true
 
-  size_calculation: {section: sample-size, label: Sample size calculation and adequacy, shown: has_sample_size}
+  size_calculation:
+    section: sample-size
+    label: Sample size calculation and adequacy
+    shown: has_sample_size
+    remedy: State an anticipated C statistic under 'sample_size' in the study, and run it again.
   size_origin:
     section: sample-size
     label: How the size came about
@@ -169,7 +174,12 @@ facts:
     label: Why this kind of model
     ask: Why did you choose this kind of model?
     when: develops
-  internal_validation: {section: validation, label: Internal validation, shown: has_bootstrap, when: develops}
+  internal_validation:
+    section: validation
+    label: Internal validation
+    shown: has_bootstrap
+    remedy: Run the study with bootstrap replicates.
+    when: develops
   cluster_methods: {section: validation, label: Whether and how sites were compared, shown: always}
   cluster_parameters:
     section: validation
@@ -236,8 +246,17 @@ facts:
 
   analysis_sizes: {section: performance, label: Participants and events in each analysis, shown: always}
   sensitivity_sizes: {section: sensitivity, label: Size of each sensitivity analysis, shown: always, when: compares_models}
-  performance: {section: performance, label: Performance with intervals, shown: has_intervals}
-  subgroup_performance: {section: subgroups, label: Performance in key subgroups, shown: covers_sociodemographic, when: has_key_subgroups}
+  performance:
+    section: performance
+    label: Performance with intervals
+    shown: has_intervals
+    remedy: Run the study with more replicates, or on more participants.
+  subgroup_performance:
+    section: subgroups
+    label: Performance in key subgroups
+    shown: covers_sociodemographic
+    remedy: List each sociodemographic predictor under 'subgroups' in the study, and run it again.
+    when: has_key_subgroups
   cluster_results: {section: clusters, label: Variation in performance between sites, shown: always, when: has_clusters}
   updating_results: {section: updating, label: The updated model and its performance, shown: always, when: has_updates}
   crude_associations: {section: characteristics, label: Unadjusted associations, when: crude_associations}

@@ -4,12 +4,17 @@
 sample-too-small:
   title: The sample is too small for this model
   domain: Analysis
-  seen: >-
-    There are {cohort.n} participants and {cohort.events|event} for {model.parameters|candidate parameter}. Riley's
-    criteria ask for {sample_size.required} participants.
+  limits: {each: 10}
+  seen:
+    short: >-
+      There are {cohort.n} participants and {cohort.events|event} for {model.parameters|candidate parameter}. Riley's
+      criteria ask for {sample_size.required} participants.
+    unknown: >-
+      There are {cohort.events|event} for {model.parameters|candidate parameter}, under the {$each} for each that
+      cvaudit's convention asks for. Riley's criteria could not be applied: {sample_size.reason}.
   why: With too few events, coefficients and individual risks change from one sample to the next, penalty or not.
   action: Collect more data, or cut the parameters using outside knowledge and not these results.
-  limitation: The sample falls short of Riley's criteria, so the model may be overfitted and individual risks are uncertain.
+  limitation: The sample is too small for the number of parameters, so the model may be overfitted and individual risks are uncertain.
 no-better-than-null:
   title: The model is not shown to beat the event rate
   domain: Analysis
@@ -42,10 +47,19 @@ much-single-imputation:
   why: One value for every gap weakens associations and hides the uncertainty that missing data bring.
   action: "Add a sensitivity analysis with 'missing: {method: mice}'."
   limitation: Gaps were filled with single values, which can bias coefficients and understates their uncertainty.
+absent-in-validation:
+  title: A predictor is largely absent from a validation cohort
+  domain: Missing data
+  limits: {rise: 0.5}
+  seen: "{$label} lacks {$columns} in at least {$rise} more of its rows than the development cohort does."
+  why: Most of its risks then rest on a stand-in value, so the cohort does not test the model as it was developed.
+  action: Report that cohort as a test of the model without the predictor, or develop a model that omits it.
+  limitation: A predictor was largely unrecorded in a validation cohort, which may bias its results in either direction.
 subgroup-one-class:
   title: A subgroup holds only one outcome
   domain: Analysis
-  seen: "{$label}: everyone in {$levels} of {$column} has the same outcome."
+  limits: {rows: 5}
+  seen: "{$label}, by {$column}: everyone in {$levels} has the same outcome."
   why: Discrimination and calibration do not exist in such a group. It may be defined by the outcome itself.
   action: Define subgroups by what is known when the prediction is made, or merge small ones.
   limitation: Performance could not be estimated in subgroups that hold only one outcome.
@@ -78,7 +92,7 @@ outcome-leak:
   action: Confirm that every predictor is known before the outcome, and remove any that is not.
   limitation: A predictor may carry information from after the outcome, which would bias performance upwards.
 few-validation-events:
-  title: A validation cohort has too few events
+  title: A validation cohort has too few with, or without, the outcome
   domain: Analysis
   limits: {events: 100}
   seen: "{$label} has {performance.$set.events|event} among {performance.$set.n} participants."
@@ -91,8 +105,8 @@ miscalibrated:
   limits: {tolerance: 0.1}
   seen: >-
     {$label}: the calibration slope is {performance.$set.calibration_slope} and the ratio of observed to expected
-    events is {performance.$set.oe}. Both should be 1.
-  why: Decisions at a risk threshold go wrong when risks are too high, too low or too extreme.
+    events is {performance.$set.oe}.
+  why: Both should be 1. Decisions at a risk threshold go wrong when risks are too high, too low or too extreme.
   action: Recalibrate for that setting, and validate the updated model on new patients.
   limitation: Calibration did not hold in validation, so the risks may not generalise without updating.
 no-net-benefit:

@@ -14,7 +14,7 @@ conclusion:
     - checks: [outcome-leak]
       says: Until a leak of the outcome is ruled out, these figures should not be relied on.
     - checks: [no-better-than-null]
-      says: Its risks were not always shown to be more accurate than the event rate alone, so the findings are exploratory.
+      says: Its risks were not reliably more accurate than the event rate alone, so the findings are exploratory.
     - checks: [sample-too-small]
       says: The sample is too small for a stable model, so the findings are exploratory.
     - checks: [miscalibrated]

@@ -47,7 +47,7 @@ def checklists() -> Iterator[str]:
     yield from ("# Questions, judgements and reviewer checks", NOTICE)
     yield "[The guide for authors](authors.md) shows how these keys are written in an answers file."
     yield "## Statements"
-    yield "A study is asked only those that apply to it. Where a key is marked †, `Not applicable: REASON` is an answer."
+    yield "A study is asked only those that apply to it. Those marked † take `Not applicable: REASON`."
     items = instruments.reporting_instrument("tripod_ai").items
     yield table(
         ("Key", "Question", "Section", "TRIPOD+AI"),

@@ -53,9 +53,9 @@ def _readiness(
     for key, rated in checklists.assessments["probast"].applicability.items():
         judgements[f"applicability.{key}"] = AskedJudgement(ask=APPLICABILITY[key], is_open=rated.reason == UNRATED)
     gaps = [
-        f"The run itself does not supply: {fact.label.lower()}. Change the study and run it again."
+        f"The report lacks: {fact.label.lower()}. {fact.remedy}"
         for fact in instruments.facts().values()
-        if not fact.ask and holds(fact.when, results) and not is_computed(fact, results)
+        if fact.remedy and holds(fact.when, results) and not is_computed(fact, results)
     ]
     problems = [*problems, *assessor.problems, *gaps]
     statuses = Counter[str](item.status for item in checklists.tripod_ai.values())

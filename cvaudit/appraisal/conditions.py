@@ -62,7 +62,7 @@ CONDITIONS: dict[str, Callable[[Results], object]] = {
     "has_cohorts": lambda r: r.cohorts,
     "has_eligibility": lambda r: r.design and r.design.eligibility,
     "has_equation": lambda r: r.model and r.model.saved,
-    "has_intervals": lambda r: r.performance[r.leading_set].auc.low is not None,
+    "has_intervals": lambda r: all(r.performance[name].auc.low is not None for name in r.leading_sets),
     "has_key_subgroups": lambda r: _has_subgroups(r) or unassessed_groups(r),
     "has_periods": lambda r: r.cohort and r.cohort.periods,
     "has_predictors": lambda r: r.model and r.model.predictors,

@@ -32,6 +32,7 @@ class Fact(Evidence):
     label: str
     shown: str | None = None
     ask: str | None = None
+    remedy: str | None = None  # for a fact that only another run can supply
     when: str = "always"
     optional: bool = False
 

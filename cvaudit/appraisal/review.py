@@ -27,8 +27,8 @@ def limitations(review: tuple[ReviewCheck, ...]) -> tuple[str, ...]:
 
 
 def conclusion(results: Results, shown: Results, review: tuple[ReviewCheck, ...]) -> str:
-    wording, leading = instruments.wording("summary")["conclusion"], results.leading_set
-    aucs = {name: auc for name in results.cohorts if (auc := results.performance[name].auc.estimate) is not None}
+    wording, leading = instruments.wording("summary")["conclusion"], results.leading_sets[0]
+    aucs = {name: results.performance[name].auc.estimate or 0 for name in results.leading_sets}
     if len(aucs) > 1:
         lowest, *_, highest = sorted(aucs, key=aucs.__getitem__)
         lead = cite(wording["lead"]["cohorts"], shown, number=str(len(aucs)), lowest=lowest, highest=highest)
@@ -60,7 +60,7 @@ def concerns(
     missing = (column[_MISSING_DATA_QUESTION] for column in probast.columns.values())
     found["Missing data"] += dict.fromkeys(answer.reason for answer in missing if answer.answer in ("N", "PN"))
     uneven = [finding.column for finding in results.gate.findings if finding.code == "missing-by-outcome"]
-    if labels := [results.gate.columns[column].label for column in uneven if column]:
+    if labels := [use.label for use in (results.model.predictors if results.model else ()) if use.name in uneven]:
         found["Missing data"].append(f"Missingness differs by outcome in {listed(labels)}.")
     if probast.overall_applicability != "low":
         found["Applicability"].append(f"Concern about applicability is {probast.overall_applicability}.")

@@ -13,8 +13,11 @@ Seen = Iterator[Said]
 
 
 def sample_too_small(results: Results, model: Model, limits: Limits) -> Seen:
-    if results.sample_size and results.sample_size.required and not meets_riley(results):
-        yield Said()
+    size = results.sample_size
+    if size and size.required and not meets_riley(results):
+        yield Said("short")
+    elif size and not size.required and (size.events_per_parameter or 0) < limits["each"]:
+        yield Said("unknown")
 
 
 def no_better_than_null(results: Results, model: Model, limits: Limits) -> Seen:
@@ -45,11 +48,26 @@ def much_single_imputation(results: Results, model: Model, limits: Limits) -> Se
         yield Said()
 
 
+def absent_in_validation(results: Results, model: Model, limits: Limits) -> Seen:
+    def gaps(name: str) -> dict[str, float]:
+        table = results.table_one[name]
+        return {row.column: (row.groups["all"].missing or 0) / (table.sizes["all"] or 1) for row in table.rows}
+
+    for name in filter(results.table_one.__contains__, results.cohorts):
+        rise = {column: share - gaps("development")[column] for column, share in gaps(name).items()}
+        if columns := [use.label for use in model.predictors if use.kept and rise.get(use.name, 0) >= limits["rise"]]:
+            yield Said(names={"set": name, "columns": numbers.listed(columns)})
+
+
 def subgroup_one_class(results: Results, model: Model, limits: Limits) -> Seen:
     labels = results.design.subgroups if results.design else {}
     for name, performance in results.performance.items():
         for column, groups in performance.subgroups.items():
-            levels = [level for level, group in groups.items() if group.n and group.events in (0, group.n)]
+            levels = [
+                level
+                for level, group in groups.items()
+                if (group.n or 0) >= limits["rows"] and group.events in (0, group.n)
+            ]
             if levels and name != "corrected":
                 named = f"{'group' if len(levels) == 1 else 'each of the groups'} {numbers.listed(levels)}"
                 yield Said(names={"set": name, "column": labels.get(column, column), "levels": named})
@@ -90,7 +108,7 @@ def miscalibrated(results: Results, model: Model, limits: Limits) -> Seen:
 
 
 def no_net_benefit(results: Results, model: Model, limits: Limits) -> Seen:
-    for name in validation_sets(results) or [results.leading_set]:
+    for name in validation_sets(results) or results.leading_sets:
         futile = [
             numbers.risk(row.threshold)
             for row in results.performance[name].thresholds
@@ -143,6 +161,7 @@ RULES: dict[str, Callable[[Results, Model, Limits], Seen]] = {
         unexpected_direction,
         relies_on_missingness,
         much_single_imputation,
+        absent_in_validation,
         subgroup_one_class,
         fairness_not_assessed,
         class_weights_miscalibrate,

@@ -1,5 +1,6 @@
 """The `cvaudit` command. Each subcommand imports what it needs, so that starting costs nothing."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -32,6 +33,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # importing and typesetting make many lasting objects, which the default keeps rescanning
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

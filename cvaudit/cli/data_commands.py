@@ -19,10 +19,28 @@ def init(
     outcome: Annotated[str, Option(help="The column to predict.")],
     directory: Annotated[Path, Option("--dir", help="Where to write schema.yaml and study.yaml.")] = Path(),
     dictionary: Annotated[Path | None, Option(help="A REDCap data dictionary.")] = None,
+    present: Annotated[
+        list[str] | None, Option(help="A value of the outcome that means the event. May be repeated.")
+    ] = None,
+    names: Annotated[str | None, Option(help="Column names, with commas between, for a file with no header.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
+    encoding: Annotated[str | None, Option(help="The text's encoding, if not UTF-8, UTF-16 or Windows-1252.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, where the numbers do not settle it.")] = None,
     table: Table = None,
 ) -> None:
     """Draft a schema and a study from an extract."""
-    say(cvaudit.init(source(data, table), outcome, directory, dictionary=dictionary).lines)
+    draft = cvaudit.init(
+        source(data, table),
+        outcome,
+        directory,
+        dictionary=dictionary,
+        present=present,
+        names=[name.strip() for name in names.split(",")] if names else None,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
+    )
+    say(draft.lines)
 
 
 @command

@@ -8,6 +8,8 @@ from cvaudit.evidence.base import Count, Curve, Estimate
 from cvaudit.evidence.performance import MEASURES, Curves, Measures, Performance, RiskGroup, Threshold
 from cvaudit.model.intervals import wilson
 
+FEWEST_POINTS = 3  # a curve through fewer would mislead
+
 Scores = TypeVar("Scores", bound=Measures)
 
 
@@ -23,13 +25,13 @@ def is_withheld(scores: Measures, policy: Policy) -> bool:
 def measures(scores: Scores, policy: Policy) -> Scores:
     if is_withheld(scores, policy):
         return changed(scores, **dict.fromkeys(MEASURES, WITHHELD))
-    # Beside the Brier score, the IPA gives the event rate; so it is moved onto the rate of the rounded counts.
-    rate, ipa = (scores.events or 0) / (scores.n or 1), scores.ipa
-    null = _null_brier(scores, policy)
-    moved = {key: 1 - (1 - value) * rate * (1 - rate) / null for key, value in ipa if isinstance(value, float) and null}
+    # Beside the IPA, the Brier score gives the event rate; so it is scaled onto the rate of the rounded counts.
+    rate = (scores.events or 0) / (scores.n or 1)
+    scale = (_null_brier(scores, policy) or 0) / (rate * (1 - rate))
+    scaled = {key: value * scale for key, value in scores.brier if isinstance(value, float)}
     # These two intervals are functions of the number of events.
     bare = {name: changed(getattr(scores, name), low=None, high=None) for name in ("oe", "pr_auc")}
-    safe = changed(scores, ipa=changed(ipa, **moved) if null else WITHHELD, **bare)
+    safe = changed(scores, brier=changed(scores.brier, **scaled) if scale else WITHHELD, **bare)
     return changed(safe, **{name: rounded(getattr(safe, name)) for name in MEASURES})
 
 
@@ -125,7 +127,7 @@ def _curves(curves: Curves, thresholds: tuple[Threshold, ...], policy: Policy) -
         return list(accumulate(policy.shown(rows) or 0 for rows in reversed(counts)))
 
     groups, roc, precision_recall = _merged(curves.risk_groups, policy), None, None
-    if len(groups) > 1:
+    if len(groups) >= FEWEST_POINTS:
         hits, false_alarms = running([group.events for group in groups]), running(list(map(_others, groups)))
         recall = tuple(rows / hits[-1] for rows in hits)
         roc = Curve(x=(0, *(rows / false_alarms[-1] for rows in false_alarms)), y=(0, *recall))
@@ -135,7 +137,7 @@ def _curves(curves: Curves, thresholds: tuple[Threshold, ...], policy: Policy) -
         for row in thresholds
         if row.net_benefit.estimate is not None
     ]
-    x, benefit, treat_all = zip(*points, strict=True) if len(points) > 1 else ((), (), ())
+    x, benefit, treat_all = zip(*points, strict=True) if len(points) >= FEWEST_POINTS else ((), (), ())
     return rounded(
         Curves(
             roc=roc,

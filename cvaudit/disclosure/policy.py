@@ -52,7 +52,7 @@ class Policy:
     def _applied(self, value: Any, hint: Any) -> Any:
         if isinstance(value, Evidence):
             return self.applied(value)
-        if isinstance(value, dict):
+        if isinstance(value, dict) and get_origin(hint) is dict:
             return {key: self._applied(item, get_args(hint)[1]) for key, item in value.items()}
         if isinstance(value, tuple) and get_origin(hint) is tuple:
             return tuple(self._applied(item, get_args(hint)[0]) for item in value)

@@ -12,7 +12,7 @@ from cvaudit.validation.sample_size import development_size, validation_size
 
 _RULES = (
     "Counts from 1 to {threshold} are hidden. Larger ones are rounded to a multiple of {base} above {threshold}.",
-    "Percentages, sensitivities, scaled Brier scores and sample sizes are worked out again from the rounded counts, so "
+    "Percentages, sensitivities, Brier scores and sample sizes are worked out again from the rounded counts, so "
     "they differ a little from the institution's own. A figure that would need a hidden count is hidden.",
     "Performance is hidden for any group with {threshold} or fewer with, or without, the outcome. Tests of counts, and "
     "intervals from which a count could be worked out, are left out.",

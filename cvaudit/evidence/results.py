@@ -113,11 +113,12 @@ class Results(Evidence):
         return self.model is not None and (self.model.kind == "given" or bool(self.cohorts))
 
     @property
-    def leading_set(self) -> str:
-        """The most independent estimate; among cohorts of one kind, the first that the study names."""
-        ranked = sorted(self.cohorts, key=lambda name: _INDEPENDENCE.index(self.cohorts[name].kind))
-        sets = [name for name in (*ranked, "evaluation", "corrected", "apparent") if name in self.performance]
-        return next((name for name in sets if self.performance[name].auc.estimate is not None), sets[-1])
+    def leading_sets(self) -> list[str]:
+        """The most independent estimates. Cohorts of one kind lead together, so that the best is never picked out."""
+        kinds = ([name for name, cohort in self.cohorts.items() if cohort.kind == kind] for kind in _INDEPENDENCE)
+        groups = [*kinds, *([name] for name in ("evaluation", "corrected", "apparent") if name in self.performance)]
+        estimable = ([name for name in group if self.performance[name].auc.estimate is not None] for group in groups)
+        return next(filter(None, estimable), groups[-1])
 
     def set_label(self, name: str) -> str:
         if name in self.cohorts:

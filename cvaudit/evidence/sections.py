@@ -13,6 +13,10 @@ class Section:
     present: Callable[[Results], object] = lambda _: True
 
 
+def _has_needed_size(results: Results) -> bool:
+    return any(size and size.required for size in (results.sample_size, *results.validation_size.values()))
+
+
 SECTIONS = {
     "title": Section(None, "Title"),
     "abstract": Section(None, "Abstract"),
@@ -33,6 +37,7 @@ SECTIONS = {
     "flow": Section("Results", "Participant flow"),
     "characteristics": Section("Results", "Characteristics"),
     "cohorts": Section("Results", "Development against validation data", lambda results: results.evaluates),
+    "adequacy": Section("Results", "Size against need", _has_needed_size),
     "quality": Section("Results", "Data quality"),
     "incidence": Section("Results", "Clinical course", lambda results: results.follow_up),
     "performance": Section("Results", "Performance"),

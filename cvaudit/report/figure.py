@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 PAGE_WIDTH = 6.7  # inches of text on an A4 page
+TALLEST = 8.8  # inches, leaving room for a caption
 PNG_DPI = 300
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -73,7 +74,11 @@ def line_style(index: int) -> dict[str, Any]:
 
 
 def wrapped(label: str, width: int = 34, lines: int = 2) -> str:
-    return textwrap.fill(label, width, max_lines=lines, placeholder="…")
+    """Cut in the middle if need be, since labels that begin alike differ at their ends."""
+    text, room = " ".join(label.split()), width * lines
+    if len(text) > room:
+        text = f"{text[: room * 2 // 3]}…{text[room * 2 // 3 + 1 - room :]}"
+    return textwrap.fill(text, width)
 
 
 def drawn(figure: Figure, with_png: bool) -> Drawing:

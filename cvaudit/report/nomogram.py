@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
-from math import floor, log10
+from math import ceil, floor, log10
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from cvaudit.report.equation import used_inputs, used_terms
 from cvaudit.report.tables.gate import with_unit
 
 MAX_AXES_PER_GROUP = 8
+MAX_LEVELS_PER_AXIS = 6
 
 Value = float | str | None  # None: not known
 
@@ -102,9 +103,10 @@ def _axes(model: SavedModel, group: list[ModelInput]) -> list[Axis]:
         ]
         unknown = ticks.pop() if has_unknown else None
         label = with_unit(main.label, main.unit) + "".join(f", {e.label} {_label(e, fixed[e.name])}" for e in others)
-        runs = _monotone_runs(ticks) if is_continuous else [ticks]
+        step = MAX_LEVELS_PER_AXIS
+        runs = _monotone_runs(ticks) if is_continuous else [ticks[i : i + step] for i in range(0, len(ticks), step)]
         for run in runs:
-            part = f", {run[0].label} to {run[-1].label}" * (len(runs) > 1)
+            part = f", {run[0].label} to {run[-1].label}" * (is_continuous and len(runs) > 1)
             axes.append(Axis(label + part, run, is_continuous, unknown if run is runs[0] else None))
     return axes
 
@@ -123,6 +125,14 @@ def _values(entry: ModelInput, about: int) -> list[Value]:
         return [0.0, 1.0]
     if entry.type == "category":
         return list(entry.levels)
+    if (
+        entry.type == "integer"
+        and entry.min is not None
+        and entry.max is not None
+        and entry.max - entry.min < about
+        and not entry.transform
+    ):
+        return [float(value) for value in range(ceil(entry.min), floor(entry.max) + 1)]
     if entry.usual is None:
         return []
     low, high = entry.usual

@@ -17,6 +17,8 @@ from cvaudit.report.table import Table
 
 Element: TypeAlias = html.HtmlElement
 
+_BLANK_LINES = re.compile(r"\n{2,}")
+
 
 @dataclass
 class Page:
@@ -64,8 +66,6 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.PackageLoader("cvaudit.templates", "."),
         autoescape=lambda name: ".html" in (name or ""),
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     filters = ("count", "counted", "estimate", "fixed", "listed", "p_value", "percent", "risk", "share", "significant")
@@ -74,7 +74,7 @@ def _environment() -> jinja2.Environment:
 
 
 def fill(template: str, **context: Any) -> str:
-    return UNPRINTABLE.sub(" ", _environment().get_template(template).render(context))
+    return _BLANK_LINES.sub("\n", UNPRINTABLE.sub(" ", _environment().get_template(template).render(context))).lstrip()
 
 
 def compose(template: str, **context: Any) -> Page:

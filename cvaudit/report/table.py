@@ -12,7 +12,7 @@ from cvaudit.evidence.base import Estimate
 
 MAX_COLUMNS = 9
 _LINE_LENGTH = 112  # characters across the page, at the tables' type size
-_NUMERIC = re.compile(r"[<>+−]?\d[^a-su-zA-Z]{0,1}[\d\s.,%()/<>−–to]*|–|hidden|not estimable")
+_NUMERIC = re.compile(r"[<>+−]?\d([\d\s.,%()/<>−–]|to)*( [A-Z])?|–|hidden|not estimable")
 _PLAIN_NUMBER = re.compile(r"−?\d[\d,]*(\.\d+)?")
 
 
@@ -108,10 +108,17 @@ class Table:
         """Each column's least and most useful width, in characters."""
         lengths = []
         for heading, *cells in self._columns:
-            lines = [line for cell in cells for line in ("ab " * bool(cell.mark) + cell.text, cell.detail)]
-            words = [word for line in lines for word in ([line] if _NUMERIC.fullmatch(line) else line.split())]
-            need = max(3.0, *(1.15 * len(word) for word in [*heading.text.split(), ""]), *map(len, words))
-            need = min(need + 2 * any(cell.mark for cell in cells), 26)
+            lines = [line for cell in cells for line in (cell.text, cell.detail)]
+            # A number and its interval stay on one line; digits and points are narrower than letters.
+            words = [
+                w
+                for line in lines
+                for w in (
+                    [0.85 * len(line)] if _NUMERIC.fullmatch(line) else (1.1 * len(word) + 1 for word in line.split())
+                )
+            ]
+            need = max(3.0, *(1.15 * len(word) for word in [*heading.text.split(), ""]), *words)
+            need = min(need + 4 * any(cell.mark for cell in cells), 26)
             lengths.append((need, max(need, min(len(heading.text), 16), *(min(len(line), 90) for line in lines))))
         return lengths
 

@@ -18,7 +18,7 @@ from cvaudit.report.page import Element
 _W = nsdecls("w")
 _TEXT_WIDTH = 9638  # twentieths of a point between A4's margins
 _HEADINGS = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3"}
-_MARK_COLOURS = {"good": "007A5A", "fair": "B07500", "bad": "C04500", "none": "888888"}
+_MARKS = {"good": ("● ", "007A5A"), "fair": ("▲ ", "B07500"), "bad": ("■ ", "C04500"), "none": ("○ ", "888888")}
 _RULE = 'w:val="single" w:space="0"'
 
 
@@ -72,8 +72,6 @@ class _Writer:
                 run.bold = True
             if "note" in classes:
                 run.font.size = Pt(8)
-            if "open" in classes:
-                run.font.highlight_color = WD_COLOR_INDEX.YELLOW
         if element.tag == "dt":
             paragraph.paragraph_format.space_after, paragraph.paragraph_format.keep_with_next = Pt(0), True
 
@@ -89,6 +87,8 @@ class _Writer:
             if text := text.lstrip(" ") if not paragraph.text or paragraph.text.endswith(" ") else text:
                 run = paragraph.add_run(text)
                 run.bold, run.italic = bold or None, italic or None
+                if "open" in element.classes:
+                    run.font.highlight_color = WD_COLOR_INDEX.YELLOW
 
         if "number" in element.classes:
             kind, number = _text(element).rstrip(".").split()
@@ -179,6 +179,7 @@ def _row(line: Element, widths: list[int]) -> str:
         properties += f'<w:tcBorders><w:bottom {_RULE} w:sz="6"/></w:tcBorders>' * heading
         layout = "<w:keepNext/>" * (heading or is_band) + '<w:spacing w:after="0" w:line="240" w:lineRule="auto"/>'
         layout += '<w:ind w:left="160"/>' * (index == 0 and "indented" in line.classes)
+        layout += '<w:ind w:left="120"/>' * (index > 0 and "n" in line[index - 1].classes and "n" not in cell.classes)
         layout += '<w:jc w:val="right"/>' * ("n" in cell.classes)
         runs = _runs(cell, heading or is_band)
         cells.append(f"<w:tc><w:tcPr>{properties}</w:tcPr><w:p><w:pPr>{layout}</w:pPr>{runs}</w:p></w:tc>")
@@ -192,6 +193,6 @@ def _runs(cell: Element, bold: bool) -> str:
         return f'<w:r><w:rPr>{font}</w:rPr>{lead}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
     detail = "".join(map(_text, cell.iter("small")))
-    lights = (run("● ", colour) for mark, colour in _MARK_COLOURS.items() if mark in cell.classes)
+    lights = (run(*light) for mark, light in _MARKS.items() if mark in cell.classes)
     main = run(_text(cell).removesuffix(detail).strip())
     return "".join(lights) + main + (run(detail, "555555", 14, "<w:br/>") if detail else "")

@@ -52,7 +52,8 @@ def test_derived_figures_follow_from_the_rounded_counts(full_run):
     for line in scores.thresholds:
         hidden = line.tp is None or line.fn is None
         assert line.sensitivity.estimate == (None if hidden else round(line.tp / (line.tp + line.fn), 3))
-    assert len(scores.curves.roc.x) <= 11 and not scores.curves.risks
+    assert len(scores.curves.roc.x) <= 11
+    assert not scores.curves.risks
     assert all(group.events > 10 for group in scores.curves.risk_groups)
 
 

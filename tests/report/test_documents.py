@@ -91,7 +91,7 @@ def test_the_journal_gets_each_exhibit_and_checklist_as_a_file(full_run):
     assert len(list(folder.glob("tables/*.csv"))) == len(tree.xpath("//caption/b[@class='number']"))
     assert len(list(folder.glob("checklists/*.docx"))) == len(list(folder.glob("checklists/*.pdf"))) == 5
     assert len(docx.Document(folder / "checklists/tripod-ai.docx").tables[0].columns) == 5
-    assert full_run.tables["performance"].set_index("Measure").loc["Events", "later"] == str(
+    assert full_run.tables["performance"].set_index("Measure").loc["Events", "later (temporal)"] == str(
         full_run.results.cohorts["later"].events
     )
 

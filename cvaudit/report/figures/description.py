@@ -105,6 +105,8 @@ def incidence(results: Results, follow_up: FollowUp) -> Figure:
         axes = canvas.add_subplot()
         for index, (event, steps) in enumerate(results.incidence.items()):
             known = [step for step in steps if step.estimate is not None]
+            if known and times and not results.disclosure:  # level from its last event to the end of the axis
+                known.append(known[-1].model_copy(update={"time": max(known[-1].time, *times)}))
             x = [0, *(step.time for step in known)]
             y, low, high = ([0, *(float(getattr(s, part) or 0) for s in known)] for part in ("estimate", "low", "high"))
             style = line_style(index)

@@ -76,7 +76,7 @@ def baseline(gate: Gate) -> Figure | None:
         for name, axes in zip(names, marks.panels(canvas, len(names), 3), strict=True):
             _side_by_side(axes, columns[name])
             axes.set(title=wrapped(gate.columns[name].label + " (changed)" * columns[name].flagged, 30), ylabel="%")
-        canvas.legend(*canvas.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        marks.legend_below(canvas)
 
     changed = ", ".join(gate.columns[name].label for name in names if columns[name].flagged) or "none"
     caption = "Distributions in the baseline and now, those that changed first."

@@ -54,3 +54,11 @@ def legend(axes: Axes, **options: Any) -> None:
     # Passed by hand, because matplotlib drops a label that begins with an underscore.
     named = [line for line in axes.lines if not str(line.get_label()).startswith(("_child", "_nolegend"))]
     axes.legend(named, [wrapped(str(line.get_label()), 40, 1).lstrip("_") for line in named], **options)
+
+
+def legend_below(canvas: Canvas) -> None:
+    """One legend for every panel, where it can cover no data."""
+    handles = {
+        label: handle for axes in canvas.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    canvas.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=len(handles), columnspacing=1.2)

@@ -60,12 +60,13 @@ def effects(model: Model, explanation: Explanation) -> Figure | None:
                 marks.curve(axes, effect.local_effect, "Accumulated local effects", **line_style(1))
             if levels := ("No", "Yes") if uses[name].type == "binary" else effect.levels:
                 crowded = len(levels) > 2
-                names = [wrapped(level, 14, 1) for level in levels]
+                names = [wrapped(level, 18, 1) for level in levels]
                 axes.set_xticks(range(len(levels)), names, rotation=30 * crowded, ha="right" if crowded else "center")
                 axes.set_xlim(-0.5, len(levels) - 0.5)
             else:
                 axes.locator_params(axis="x", nbins=4)
-            axes.set(xlabel=wrapped(with_unit(uses[name].label, uses[name].unit)), ylim=(0, None))
+            top = 1.08 * axes.get_ylim()[1]
+            axes.set(xlabel=wrapped(with_unit(uses[name].label, uses[name].unit)), ylim=(0, top))
             axes.locator_params(axis="y", nbins=4)
         canvas.supylabel("Mean predicted risk", fontsize=8)
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cvaudit.evidence.numbers import listed, risk
 from cvaudit.report.figure import BLUE, ORANGE, Figure, wrapped
-from cvaudit.report.nomogram import Axis, Nomogram
+from cvaudit.report.nomogram import Axis, Nomogram, Tick
 
 AXES_PER_SHEET = 21
 
@@ -30,6 +30,7 @@ def sheets(chart: Nomogram, sha256: str) -> list[Figure]:
         axes, is_last = chart.axes[(number - 1) * size : number * size], number == count
         caption = f"Nomogram{f', sheet {number} of {count}' * (count > 1)}. " + (
             "Read each predictor's points from the top scale, using the one line that fits the patient. "
+            + "Beyond the end of a scale, use the equation. "
             + "A diamond marks the points for an unknown value. " * any(axis.unknown for axis in axes)
             + f"{'Add all the points, and read the risk beneath the total. ' * is_last}Model {sha256[:12]}."
         )
@@ -54,32 +55,39 @@ def _draw(chart: Nomogram, shown: list[Axis], with_total: bool, canvas: Canvas) 
 
 
 def _predictor(axes: Axes, row: int, axis: Axis) -> None:
-    first, *middle, last = axis.ticks if len(axis.ticks) > 1 else axis.ticks * 2
-    roundest = sorted(
-        middle, key=lambda tick: (len(tick.label.replace(",", "").strip("0.")), tick.label.strip("0.")[-1:] not in "15")
-    )
-    marks = [(tick.points, tick.label) for tick in (first, last, *roundest)]
-    reach = max(tick.points for tick in (*axis.ticks, axis.unknown) if tick)
-    is_short = max(marks)[0] - min(marks)[0] < _SHORT
-    written_out = (is_short or not axis.is_continuous) and (is_short or len(_spaced(marks)) < len(marks))
-    _scale(axes, row, axis.label, [(points, "" if written_out else label) for points, label in marks])
+    """Labels stand on the scale where there is room. Where there is not, the points are written out."""
+    marks = [(tick.points, tick.label) for tick in sorted(axis.ticks, key=partial(_label_priority, axis))]
+    above = _spaced(marks)
+    below = [] if axis.is_continuous else _spaced([mark for mark in marks if mark not in above])
+    is_legible = max(marks)[0] - min(marks)[0] >= _SHORT and (axis.is_continuous or len(above + below) == len(marks))
+    _scale(axes, row, axis.label, marks if is_legible else [(points, "") for points, _ in marks])
     if axis.unknown:
         axes.plot(axis.unknown.points, row + 0.13, "D", color=ORANGE, markersize=2.6)
-    if written_out:
-        ticks = (
-            dict.fromkeys([0, len(axis.ticks) // 2, len(axis.ticks) - 1])
-            if axis.is_continuous
-            else range(len(axis.ticks))
-        )
-        text = ";  ".join(f"{axis.ticks[i].label} → {axis.ticks[i].points:.1f}" for i in ticks)
-        beside = reach + 3 + len(text) * _LETTER < 105
-        axes.text(
-            reach + 3 if beside else 0,
-            row if beside else row - 0.12,
-            wrapped(text, 90, 2),
-            va="center" if beside else "bottom",
-            fontsize=7 if beside else 5.5,
-        )
+    if not is_legible:
+        _write_out(axes, row, axis)
+        return
+    for place, label in below:
+        axes.plot([place, place], [row, row + 0.08], color=BLUE, linewidth=0.8)
+        axes.text(place, row + 0.1, label, ha="center", va="top", fontsize=7)
+
+
+def _label_priority(axis: Axis, tick: Tick) -> tuple[bool, int, bool]:
+    """The ends first, then the roundest numbers."""
+    digits = tick.label.replace(",", "").strip("0.")
+    return tick not in (axis.ticks[0], axis.ticks[-1]), len(digits), digits[-1:] not in "15"
+
+
+def _write_out(axes: Axes, row: int, axis: Axis) -> None:
+    ticks = axis.ticks
+    if axis.is_continuous and len(ticks) > 4:
+        ticks = [ticks[index] for index in dict.fromkeys([0, len(ticks) // 2, len(ticks) - 1])]
+    shown = [tick for tick in (*ticks, axis.unknown) if tick]
+    text = ";  ".join(f"{tick.label} → {tick.points:.1f}" for tick in shown)
+    left = max(tick.points for tick in (*axis.ticks, *shown)) + 3
+    if left + 0.85 * _LETTER * len(text) < 105:
+        axes.text(left, row, text, va="center", fontsize=7)
+    else:
+        axes.text(0, row - 0.14, wrapped(text, 105), va="bottom", fontsize=6, linespacing=1)
 
 
 def _totals(axes: Axes, row: int, chart: Nomogram) -> None:

@@ -9,7 +9,7 @@ from cvaudit.evidence.base import Curve, Estimate
 from cvaudit.evidence.numbers import estimate, fixed, listed
 from cvaudit.evidence.performance import MEASURES, Clusters, Curves, Instability
 from cvaudit.evidence.results import Results
-from cvaudit.report.figure import BLUE, GREY, ORANGE, PAGE_WIDTH, Figure, line_style, wrapped
+from cvaudit.report.figure import BLUE, GREY, ORANGE, PAGE_WIDTH, TALLEST, Figure, line_style, wrapped
 from cvaudit.report.figures import marks
 from cvaudit.report.tables.performance import compared_sets, counterpart, short_label
 
@@ -21,7 +21,7 @@ def _summary(results: Results, measure: str) -> str:
 
 
 def _grid(count: int) -> dict[str, float]:
-    return {"height": 3.0 * ceil(count / 2), "width": PAGE_WIDTH if count > 1 else 3.9}
+    return {"height": min(0.3 + 2.8 * ceil(count / 2), TALLEST), "width": PAGE_WIDTH if count > 1 else 4.3}
 
 
 def discrimination(results: Results) -> Figure | None:
@@ -50,6 +50,9 @@ def discrimination(results: Results) -> Figure | None:
         marks.legend(precision, loc="best", title="Average precision")
 
     caption = "Discrimination. Dotted lines show a model with no information."
+    caption += " The curves join groups of patients, so they enclose less than the true areas." * bool(
+        results.disclosure
+    )
     description = f"ROC and precision-recall curves. AUC: {_summary(results, 'auc')}."
     return Figure("discrimination", caption, description, 2.9, draw) if sets else None
 
@@ -62,11 +65,12 @@ def calibration(results: Results) -> Figure | None:
         for axes, (name, curves) in zip(marks.panels(canvas, len(sets), 2), sets.items(), strict=True):
             _calibration_panel(axes, curves, corrected if name == "apparent" else None)
             axes.set_title("Development" if name == "apparent" else wrapped(results.set_label(name), 48))
+        marks.legend_below(canvas)
 
     spread = any(curves.risks for curves in sets.values())
     caption = "Calibration, with 95% intervals. On the diagonal, predicted and observed risks agree." + (
         " Bars show the spread of predicted risks with the outcome (up) and without (down), each scaled to its own "
-        "tallest." * spread
+        "tallest; the end bars include what lies beyond." * spread
     )
     description = f"Observed against predicted risk. Calibration slope: {_summary(results, 'calibration_slope')}."
     return Figure("calibration", caption, description, draw=draw, **_grid(len(sets))) if sets else None
@@ -78,7 +82,7 @@ def _calibration_panel(axes: Axes, curves: Curves, corrected: Curve | None) -> N
     top = min(1.0, ceil(10.5 * max(*reach, *(curves.calibration.x if curves.calibration else ()), 0.01)) / 10)
     axes.plot([0, top], [0, top], **marks.GUIDE)
     if curves.calibration:
-        marks.curve(axes, curves.calibration, "Smoothed, apparent" if corrected else "Smoothed", color=BLUE)
+        marks.curve(axes, curves.calibration, "Smoothed", color=BLUE)
     if corrected:
         marks.curve(axes, corrected, "Optimism-corrected", banded=False, color=ORANGE, linestyle="--")
     shown = [group for group in groups if group.observed.low is not None]
@@ -95,7 +99,6 @@ def _calibration_panel(axes: Axes, curves: Curves, corrected: Curve | None) -> N
         xlim=(0, top), ylim=(-0.16 * top if curves.risks else 0, top), xlabel="Predicted risk", ylabel="Observed risk"
     )
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= top + 1e-9])
-    marks.legend(axes, loc="upper left")
 
 
 def decision_curves(results: Results) -> Figure | None:
@@ -108,17 +111,15 @@ def decision_curves(results: Results) -> Figure | None:
             if not (curves.net_benefit and curves.treat_all):
                 continue
             developed = name == "apparent"
-            marks.curve(
-                axes, curves.net_benefit, "Model, apparent" if developed else "Model", False, color=BLUE, marker=marker
-            )
+            marks.curve(axes, curves.net_benefit, "Model", False, color=BLUE, marker=marker)
             if developed and corrected:
-                marks.curve(axes, corrected, "Model, corrected", False, color=ORANGE, linestyle="--", marker=marker)
+                marks.curve(axes, corrected, "Optimism-corrected", False, color=ORANGE, linestyle="--", marker=marker)
             marks.curve(axes, curves.treat_all, "Treat all", color=GREY, linestyle="-.", linewidth=0.9)
             axes.axhline(0, color="black", linewidth=0.8, label="Treat none")
             top = 1.1 * max(*curves.net_benefit.y, *curves.treat_all.y, 0.005)
             axes.set(xlim=(0, None), ylim=(-0.2 * top, top), xlabel="Risk threshold", ylabel="Net benefit")
             axes.set_title("Development" if developed else wrapped(results.set_label(name), 48))
-            marks.legend(axes, loc="best")
+        marks.legend_below(canvas)
 
     caption = "Decision curves. The model helps at thresholds where its curve lies above both default strategies."
     description = "Net benefit against the risk threshold, for the model, for treating all and for treating none."
@@ -173,7 +174,8 @@ def sites(clusters: Clusters) -> Figure:
 
 
 def sensitivity(results: Results) -> Figure:
-    name = results.leading_set if results.leading_set in compared_sets(results) else compared_sets(results)[0]
+    """On one set; the table has them all."""
+    name = next((name for name in results.leading_sets if name in compared_sets(results)), compared_sets(results)[0])
     scores = {"Primary analysis": results.performance[name]}
     for title, analysis in results.sensitivity.items():
         if own := counterpart(analysis, name):

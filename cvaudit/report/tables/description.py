@@ -1,6 +1,7 @@
 """Who was studied."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cvaudit.evidence.base import Estimate, Quartiles
 from cvaudit.evidence.description import Characteristic, Comparison, GroupSummary, IncidenceStep
@@ -8,6 +9,9 @@ from cvaudit.evidence.numbers import HIDDEN, count, fixed, p_value, percent, sig
 from cvaudit.evidence.results import Results
 from cvaudit.report.table import Cell, Row, Table, band, row
 from cvaudit.report.tables.gate import with_unit
+from cvaudit.report.tables.model import by_importance
+
+MAX_ROWS_BY_GROUP = 13
 
 _GROUPS = {"all": "All", "0": "Without outcome", "1": "With outcome"}
 _TEST_MARKS = {"Mann-Whitney": "M", "chi-square": "C", "Fisher": "F"}
@@ -41,8 +45,14 @@ def against_development(results: Results, name: str) -> Table:
 def by_group(results: Results, column: str) -> Table:
     label = results.gate.columns[column].label
     names = {"0": "No", "1": "Yes"} if results.gate.columns[column].type == "binary" else {}
-    caption = f"Characteristics of {cohort_name(results, 'development')}, by {label}"
-    return _comparison(f"characteristics-by-{column}", caption, results.group_comparisons[column], names, tested=False)
+    caption = f"Characteristics of {cohort_name(results, 'development')}, by “{label}”"
+    whole = results.group_comparisons[column]
+    order = [results.gate.outcome, *(use.name for use in by_importance(results))]
+    rows = sorted((line for line in whole.rows if line.column in order), key=lambda line: order.index(line.column))
+    brief = whole.model_copy(update={"rows": rows[:MAX_ROWS_BY_GROUP]})
+    table = _comparison(f"characteristics-by-{column}", caption, brief, names, tested=False)
+    rest = " Only the most important predictors are shown; results.json has all." * (len(rows) > MAX_ROWS_BY_GROUP)
+    return replace(table, note=table.note + rest)
 
 
 def most_different(comparison: Comparison) -> list[str]:

@@ -7,6 +7,9 @@ from cvaudit.report.table import Cell, Row, Table, band, row
 
 VERDICTS = {"pass": Cell("Pass", mark="good"), "warn": Cell("Warn", mark="fair"), "block": Cell("Block", mark="bad")}
 
+# Past this, a table leaves out the rows that have nothing to say.
+MAX_PLAIN_ROWS = 20
+
 
 def with_unit(label: str, unit: str | None) -> str:
     return f"{label} ({unit})" if unit else label
@@ -19,7 +22,7 @@ def findings(gate: Gate, key: str) -> Table:
         f"Findings in {gate.source}",
         row("Effect", "Finding", "What was found"),
         [_finding(finding) for finding in ordered],
-        "A note does not affect the verdict.",
+        "A note does not affect the verdict." * any(finding.severity == "note" for finding in ordered),
     )
 
 
@@ -33,9 +36,15 @@ def _finding(finding: Finding) -> Row:
 
 
 def columns(gate: Gate, key: str) -> Table:
+    shown = [
+        column
+        for column in gate.columns.values()
+        if len(gate.columns) <= MAX_PLAIN_ROWS
+        or {column.missing, column.implausible, column.unreadable, column.censored, column.outliers} != {0}
+    ]
     return Table(
         f"cells-{key}",
-        f"Cells of each declared column in {gate.source} ({count(gate.rows)} rows)",
+        f"Cells of the declared columns in {gate.source} ({count(gate.rows)} rows)",
         row("Column", "Allowed", "Missing", "Implausible", "Unreadable", "Censored", "Outliers"),
         [
             row(
@@ -44,10 +53,12 @@ def columns(gate: Gate, key: str) -> Table:
                 count_percent(column.missing, gate.rows),
                 *map(count, (column.implausible, column.unreadable, column.censored, column.outliers)),
             )
-            for column in gate.columns.values()
+            for column in shown
         ],
         "Implausible: outside the allowed range. Unreadable: not of the declared type or levels. Censored: written as "
-        "a limit, such as <0.02. Outliers lie over 1.5 interquartile ranges beyond a quartile, and are kept.",
+        "a limit, such as <0.02. Outliers lie over 1.5 interquartile ranges beyond a quartile, and are kept."
+        + f" Columns with nothing to report ({len(gate.columns) - len(shown)}) are left out."
+        * (len(shown) < len(gate.columns)),
     )
 
 
@@ -88,21 +99,24 @@ def _difference(column: ColumnQuality) -> tuple[Cell, str, str]:
 
 
 def missing_by_group(gate: Gate) -> Table:
-    rows = [line for grouped in gate.missing_by_group for line in _grouped(gate, grouped)]
+    rows = [line for grouped in gate.missing_by_group for line in _grouped(gate, grouped, 1)]
+    if is_long := len(rows) > MAX_PLAIN_ROWS:
+        rows = [line for grouped in gate.missing_by_group for line in _grouped(gate, grouped, 0.05)]
     return Table(
         "missing-by-group",
         "Missing values by site, period or group",
         row("Column", "Least missing", "Most missing", "p", "Adjusted p"),
         rows,
-        "Groups of fewer than 11 rows are not named. Each group's counts are in results.json.",
+        "Only differences with an unadjusted p of 0.05 or less are shown. " * is_long
+        + "Groups of fewer than 11 rows are not named. Each group's counts are in results.json.",
     )
 
 
-def _grouped(gate: Gate, grouped: GroupedMissingness) -> list[Row]:
+def _grouped(gate: Gate, grouped: GroupedMissingness, largest_p: float) -> list[Row]:
     rows = []
     for name, missing in grouped.missing.items():
         shares = {g: gaps / n for g, gaps in missing.items() if gaps is not None and (n := grouped.rows[g] or 0) > 10}
-        if any(shares.values()):
+        if any(shares.values()) and grouped.p.get(name, 1) <= largest_p:
             extremes = (pick(shares, key=shares.__getitem__) for pick in (min, max))
             cells = (Cell(percent(missing[group], grouped.rows[group]), group) for group in extremes)
             tests = (p_value(grouped.p.get(name)), p_value(grouped.p_adjusted.get(name)))

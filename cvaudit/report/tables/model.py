@@ -1,9 +1,10 @@
 """The model's predictors, coefficients and worked example."""
 
-from math import exp
+from math import exp, floor, log10
 
 import pandas as pd
 
+from cvaudit.evidence.base import Estimate
 from cvaudit.evidence.model import Example, Model, PredictorUse, TermSummary
 from cvaudit.evidence.numbers import count, fixed, share, significant
 from cvaudit.evidence.results import Results
@@ -25,11 +26,10 @@ def unstable_terms(model: Model) -> list[TermSummary]:
     return [term for term in ranked_terms(model) if term.same_sign is not None and term.same_sign < STABLE_SIGN]
 
 
-def kept_predictors(results: Results) -> list[str]:
-    """Most important first."""
+def by_importance(results: Results) -> list[PredictorUse]:
     importance = results.explanation.importance if results.explanation else {}
-    kept = [use for use in results.model.predictors if use.kept] if results.model else []
-    return [use.label for use in sorted(kept, key=lambda use: -(getattr(importance.get(use.name), "estimate", 0) or 0))]
+    uses = results.model.predictors if results.model else ()
+    return sorted(uses, key=lambda use: -(importance.get(use.name, Estimate()).estimate or 0))
 
 
 def example_value(use: PredictorUse, value: float | str | None, digits: int = 4) -> str:
@@ -90,7 +90,7 @@ def coefficients(model: Model) -> Table:
         "Missing information": lambda term: term.missing_information is not None and share(term.missing_information, 0),
     }
     shown = {title: cell for title, cell in optional.items() if any(map(cell, terms))}
-    alone = _terms_that_stand_alone(model)
+    alone = terms_that_stand_alone(model)
     rows = [
         row(
             term.label,
@@ -101,7 +101,7 @@ def coefficients(model: Model) -> Table:
         for term in terms
     ]
     note = (
-        (f"Intervals (95%): {model.interval_method.rstrip('.')}. " if model.interval_method else "")
+        (f"Intervals (95%) by {model.interval_method.rstrip('.')}. " if model.interval_method else "")
         + (
             "Penalised coefficients have no valid confidence interval. "
             if model.kind in ("ridge", "lasso", "elastic-net")
@@ -118,7 +118,7 @@ def coefficients(model: Model) -> Table:
     )
 
 
-def _terms_that_stand_alone(model: Model) -> set[str]:
+def terms_that_stand_alone(model: Model) -> set[str]:
     terms = equation.used_terms(model.saved) if model.saved else []
     entangled = {f.input for term in terms for f in term.factors if len(term.factors) > 1 or f.kind == "spline"}
     return {term.name for term in terms if all(f.input not in entangled or f.kind == "missing" for f in term.factors)}
@@ -133,12 +133,13 @@ def _coefficient(term: TermSummary) -> Cell:
 
 
 def _odds_ratio(term: TermSummary) -> Cell:
-    def ratio(log_odds: float | None) -> str:
-        return (
-            ">1,000" if (log_odds or 0) > 6.907 else "<0.001" if (log_odds or 0) < -6.907 else fixed(exp(log_odds or 0))
-        )
-
     value = term.coefficient
+    decimals = min(max(3, 1 - floor(log10(abs(value.estimate or 1)))), 8)  # enough to tell it from 1
+
+    def ratio(log_odds: float | None) -> str:
+        odds = exp(min(log_odds or 0, 100))
+        return ">1,000" if odds > 1000 else "<0.001" if odds < 0.001 else fixed(odds, decimals)
+
     return Cell(ratio(value.estimate), "" if value.low is None else f"{ratio(value.low)} to {ratio(value.high)}")
 
 

@@ -142,7 +142,7 @@ def compared_sets(results: Results) -> list[str]:
 
 def counterpart(analysis: SensitivityResult, name: str) -> str | None:
     """The analysis's set that answers to the primary analysis's; a given model has no corrected one."""
-    others = () if name not in ("apparent", "corrected", "evaluation") else ("corrected", "evaluation", "apparent")
+    others = ("corrected", "evaluation", "apparent") if name in ("apparent", "corrected", "evaluation") else ()
     return next((other for other in (name, *others) if other in analysis.performance), None)
 
 
