@@ -1,6 +1,5 @@
 """Proposes units, ranges and numeric missing codes."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +9,9 @@ from cvaudit.evidence.numbers import counted, listed
 from cvaudit.extract.values import State
 from cvaudit.gate import signs
 from cvaudit.gate.census import OUTCOMES, QUOTABLE, Census
-from cvaudit.gate.wording import number
+from cvaudit.gate.wording import code, number
 from cvaudit.study.library import library, recognise
 from cvaudit.study.schema import Limits
-
-ZERO_CONVENTION = 3  # with this many columns in which 0 is impossible, the file writes 0 for "not measured"
 
 
 def census(proposal: Proposal, outcome: np.ndarray | None = None) -> Census:
@@ -24,10 +21,12 @@ def census(proposal: Proposal, outcome: np.ndarray | None = None) -> Census:
 
 def propose_ranges(numeric: Sequence[Proposal]) -> None:
     keys = [recognise(proposal.header, proposal.label) for proposal in numeric]
-    codes = [signs.likely_codes(census(proposal).readable, key) for proposal, key in zip(numeric, keys, strict=True)]
-    zeros = Counter(signs.cannot_be_zero(key) for key, found in zip(keys, codes, strict=True) if 0 in found)
-    for proposal, key, found in zip(numeric, keys, codes, strict=True):
-        _propose_codes(proposal, found, signs.cannot_be_zero(key) or zeros[True] >= ZERO_CONVENTION)
+    spreads = [census(proposal).readable for proposal in numeric]
+    unmeasured = signs.zero_means_unmeasured(zip(spreads, keys, strict=True))
+    for proposal, spread, key in zip(numeric, spreads, keys, strict=True):
+        _propose_codes(
+            proposal, signs.likely_codes(spread, key, unmeasured), unmeasured or signs.cannot_be_zero(spread, key)
+        )
         if "min" not in proposal.settings and "max" not in proposal.settings and not _from_library(proposal, key):
             _propose_floor(proposal)
         _tolerate_implausible(proposal)
@@ -39,7 +38,7 @@ def _propose_codes(proposal: Proposal, found: dict[float, int], zero_is_code: bo
     codes = {value: rows for value, rows in found.items() if rows >= QUOTABLE and (value or zero_is_code)}
     if codes:
         proposal.add_missing([number(value) for value in codes])
-        shown = listed(f"{number(value)} ({counted(rows, 'row')})" for value, rows in codes.items())
+        shown = listed(f"{code(value)} in {counted(rows, 'row')}" for value, rows in codes.items())
         proposal.remarks.append(f"{shown} taken for 'not measured': confirm")
 
 

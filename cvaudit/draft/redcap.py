@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +57,8 @@ def read_dictionary(path: Path) -> list[Field]:
         raise CvauditError(str(path), "This is not a whole REDCap data dictionary.", remedy)
     columns = [whole.columns[position].at(slice(None)).to_pylist() for position in _COLUMNS.values()]
     rows = (["" if text == "NA" else text.strip() for text in row] for row in zip(*columns, strict=True))
-    return [Field(*row[:3], _plain(row[3]), *row[4:]) for row in rows]
+    fields = (Field(**dict(zip(_COLUMNS, row, strict=True))) for row in rows)
+    return [replace(field, label=_plain(field.label)) for field in fields]
 
 
 def match_fields(proposals: Sequence[Proposal], fields: list[Field]) -> dict[str, tuple[Field, str | None]]:
@@ -137,8 +138,8 @@ def apply_events(events: Sequence[Proposal], proposals: Sequence[Proposal]) -> N
         codes = event.parsed().values[event.cells.codes]
         for proposal in (each for each in proposals if each.settings and each not in events):
             seen = codes[~proposal.parsed().rows_in(State.MISSING)]
-            held = [f'"{name}"' for at, name in enumerate(names) if at in seen]
-            unheld = [f'{quoted(event.name)} != "{name}"' for at, name in enumerate(names) if at not in seen]
+            held = [_literal(name) for at, name in enumerate(names) if at in seen]
+            unheld = [f"{quoted(event.name)} != {_literal(name)}" for at, name in enumerate(names) if at not in seen]
             if np.isnan(seen).any() and unheld:  # a blank instrument marks the forms that do not repeat
                 _restrict(proposal, " and ".join(unheld))
             elif held and not np.isnan(seen).any() and (unheld or np.isnan(codes).any()):
@@ -151,6 +152,10 @@ def apply_branching(proposals: Sequence[Proposal], matched: dict[str, tuple[Fiel
         found = _SIMPLE_BRANCH.fullmatch(matched[proposal.name][0].branching)
         if found and (other := by_field.get(found[1])) and other.parsed().column.level_of(found[2]) is not None:
             _restrict(proposal, f"{quoted(other.name)} == {found[2]}")
+
+
+def _literal(level: str) -> str:
+    return level if re.fullmatch(r"\w+", level) else f'"{level}"'
 
 
 def _restrict(proposal: Proposal, condition: str) -> None:

@@ -19,7 +19,6 @@ from cvaudit.gate.gaps import MAX_GROUPS
 from cvaudit.study.spelling import code_key, words
 
 MAX_PREDICTOR_LEVELS = 15
-LEAKING_AUC = 0.9  # stricter than the gate's, since a draft should err towards leaving a column out
 
 _ID = re.compile(r"(\b|pat|pt|subj|study|record|case|u)(id|no|nr|nbr|num|number|key)$|^id\b|\b(mrn|seqn|identifier)\b")
 _PERSON = re.compile(r"patient|person|subj|participant|\b(pat|pt|mrn|nhs|pid|patid|ptid)\b")
@@ -116,7 +115,8 @@ def declare_outcome(proposal: Proposal, present: Sequence[str]) -> None:
             code_key(code): level for level, codes in proposal.settings.get("levels", {}).items() for code in codes
         }
         proposal.settings, proposal.remarks = {"type": "text", **kept}, []
-        proposal.settings |= {"type": "binary", **_coding(proposal, present, proposal.cells.labels | choices)}
+        coding = _coding(proposal, present, proposal.cells.labels | choices)
+        proposal.settings |= {"type": "binary", **coding}
     if len(census(proposal).values) < 2:
         remedy = "Name a column with patients who have the outcome and patients who do not."
         raise CvauditError(f"Column '{proposal.name}'", "It does not have two classes.", remedy)
@@ -138,7 +138,11 @@ def _coding(proposal: Proposal, present: Sequence[str], labels: dict[str, str]) 
         cause = "The values given as present do not divide it into two classes." if present else cause
         values = f" Its common values are {listed(shown)}." if 0 < len(shown) <= 20 else ""
         raise CvauditError(f"Column '{proposal.name}'", cause + values, "Name the event's value with --present.")
-    return {"present": events, "absent": others}
+    unknown = [text for text in others if re.fullmatch("7+|8+|9+", text) and "6" not in rows]
+    if unknown and unknown != others:
+        proposal.add_missing(unknown)
+        proposal.remarks.append(f"{listed(unknown)} taken for 'not known': confirm")
+    return {"present": events, "absent": [text for text in others if text not in proposal.settings.get("missing", ())]}
 
 
 def screen_predictors(proposals: Sequence[Proposal], outcome: Proposal) -> None:
@@ -155,8 +159,8 @@ def _objection(proposal: Proposal, classes: np.ndarray) -> str | None:
         return "free text"
     if np.count_nonzero(with_outcome) < 2:
         return "constant"
-    if reason := signs.leak(counted_cells, LEAKING_AUC):
-        return f"gives the outcome away: {reason}"
+    if reason := signs.leak(counted_cells):
+        return f"may give the outcome away: {reason}"
     if _AFTERWARDS.search(name) and not re.search(r"smok|marital|mutation|\bhr\b|performance|functional", name):
         return "may give the outcome away: its name suggests that it is known only afterwards"
     if _SPLIT.search(name):

@@ -13,6 +13,7 @@ from cvaudit.extract.cells import matches, trimmed
 from cvaudit.extract.conventions import Ambiguous, date_order
 from cvaudit.extract.values import State
 from cvaudit.gate.census import QUOTABLE
+from cvaudit.study.library import recognise
 from cvaudit.study.spelling import code_key, words
 
 MAX_LEVELS = 50
@@ -23,7 +24,7 @@ _UNKNOWN = (
     r"not (applicable|assessed|available|collected|done|known|measured|recorded( in database)?|reported|tested))$"
 )
 _PAIRS = (("Checked", "Unchecked"), ("Positive", "Negative"), ("Present", "Absent"), ("oui", "non"), ("ja", "nein"))
-_CODED = re.compile(r"\b(id|code|type|category|race|ethnicity|region)$")
+_CODED = re.compile(r"(\bid|\bcode|type|category|race|ethnicity|region)$")
 _SEXES = {"Female": ["F"], "Male": ["M"]}
 
 
@@ -35,8 +36,9 @@ def propose_type(proposal: Proposal) -> None:
     if not recorded_rows(proposal):
         proposal.leave_out("always blank")
     elif not any(attempt(proposal) for attempt in (_as_binary, _as_labelled, _as_date, _as_number, as_category)):
-        proposal.leave_out("free text, or too many rare values for a category")
-        proposal.remarks.append(f"text: too few of its values are shared by {QUOTABLE} rows to list them")
+        proposal.leave_out("free text, or too many or too rare values for a category")
+        if "date" in words(proposal.name):
+            proposal.remarks.append("if these are dates, their spelling cannot be read: ask for them as YYYY-MM-DD")
 
 
 def recorded_rows(proposal: Proposal) -> int:
@@ -66,12 +68,18 @@ def tolerate_unreadable(proposal: Proposal) -> None:
 def _as_binary(proposal: Proposal) -> bool:
     if len(proposal.cells.distinct) > MAX_LEVELS:
         return False
-    if _adopt(proposal, 1, type="binary"):
-        return True
-    worded = not matches(proposal.cells.texts, "^\\s*[0-9.]+\\s*$").any()
-    return (worded and _adopt(proposal, 0.99, type="binary")) or any(
-        _adopt(proposal, 1, type="binary", present=[present], absent=[absent]) for present, absent in _PAIRS
+    parsed = proposal.parsed(type="binary")
+    if recognise(proposal.header) and 1 not in parsed.values:  # a measurement that is 0 throughout
+        return False
+    others = parsed.states == State.UNREADABLE
+    # A few slips leave it binary; a third common value, or any other number, does not.
+    slips = (
+        proposal.cells.counts[others].max(initial=0) < QUOTABLE
+        and not matches(proposal.cells.texts, "[0-9]")[others].any()
     )
+    if slips and _adopt(proposal, 0.99 if {0, 1} <= set(parsed.values) else 1, type="binary"):
+        return True
+    return any(_adopt(proposal, 1, type="binary", present=[present], absent=[absent]) for present, absent in _PAIRS)
 
 
 def levels_from_choices(choices: dict[str, str]) -> dict[str, list[str]]:
@@ -115,7 +123,8 @@ def settle_date(proposal: Proposal) -> bool:
 def _as_number(proposal: Proposal) -> bool:
     texts, counts = trimmed(proposal.cells.texts), proposal.cells.counts
     padded = counts[matches(texts, "^0[0-9]+$")].sum() > 0.05 * counts.sum()
-    if padded or (_CODED.search(words(proposal.name)) and len(texts) > 2):
+    lettered = matches(texts, "^[A-Z][0-9.]+$").sum() >= 5  # as diagnosis codes are
+    if padded or lettered or (_CODED.search(words(proposal.name)) and len(texts) > 2):
         return False
     unit = _written_unit(proposal)
     if not _adopt(proposal, MOSTLY, type="number", **({"unit": unit} if unit else {})):
@@ -154,6 +163,8 @@ def as_category(proposal: Proposal) -> bool:
     if set(map(code_key, rows)) <= {"f", "m", "female", "male"} and re.search("sex|gender", words(proposal.name)):
         return _adopt(proposal, 1, type="category", levels=_SEXES)
     common = [text for text, count in rows.most_common() if count >= QUOTABLE and len(text) <= 80]
+    if all(starts := [re.match(r"[\[(<>]?([0-9]+)", text) for text in common]):  # bands and grades keep their order
+        common = [text for _, text in sorted(zip((int(start[1]) for start in starts if start), common, strict=True))]
     return 0 < len(common) <= MAX_LEVELS and _adopt(
         proposal, 0.9, type="category", levels={text: [] for text in common}
     )

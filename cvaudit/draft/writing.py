@@ -46,9 +46,7 @@ def _column(proposal: Proposal) -> str:
 
 def schema_text(outline: Outline) -> str:
     lines = [
-        _comment(
-            f"Drafted from {outline.source}. Everything here is a proposal: check it against what the data's owner says."
-        ),
+        _comment(f"Drafted from {outline.source}. It is all a proposal: check it with the data's owner."),
         "# Add a 'label', a 'unit' and a possible 'min' and 'max' to each measurement. A category's first level is its",
         "# reference. Values that few rows share were not copied.",
     ]

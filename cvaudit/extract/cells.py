@@ -19,7 +19,9 @@ Positions = NDArray[np.integer]
 MAX_COLUMNS = 10_000
 MAX_CELL_BYTES = 100_000
 MAX_LOADED_CELLS = 200_000_000  # for formats that must be held in memory whole
-PIECE_CELLS = 6_000_000
+PIECE_CELLS = 3_000_000
+
+_STRETCH = 1_000
 
 
 def flags(array: pa.Array) -> Mask:
@@ -42,7 +44,10 @@ def text_bytes(texts: pa.Array) -> tuple[Positions, NDArray[np.uint8]]:
 
 @dataclass(frozen=True, repr=False)
 class Cells:
-    """One column, as its distinct values and each row's index into them. Only distinct values need parsing."""
+    """One column, as its distinct values and each row's index into them. Only distinct values need parsing.
+
+    Where nearly all differ, `distinct` simply holds every row's value, repeats included.
+    """
 
     distinct: pa.Array  # text without nulls, or numbers that the source stored as such
     codes: Positions
@@ -78,20 +83,27 @@ class Cells:
 
     @classmethod
     def of(cls, array: pa.Array | pa.ChunkedArray) -> "Cells":
-        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-        if pa.types.is_dictionary(array.type) and (array.null_count or not pa.types.is_string(array.type.value_type)):
-            array = array.dictionary_decode()
-        if pa.types.is_dictionary(array.type):
-            return cls(array.dictionary.fill_null(""), array.indices.to_numpy().astype(np.intp))
-        if pa.types.is_nested(array.type) or pa.types.is_null(array.type) or "binary" in str(array.type):
+        array = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if (
+            pa.types.is_nested(kind)
+            or pa.types.is_null(kind)
+            or "binary" in str(kind)
+            or isinstance(kind, pa.BaseExtensionType)
+        ):
             return cls.of_objects(array.to_pylist())
-        encoded = pc.dictionary_encode(array, null_encoding="encode")
-        distinct = encoded.dictionary
-        if pa.types.is_decimal(array.type) or (pa.types.is_floating(array.type) and array.type != pa.float64()):
+        array = array.cast(pa.string() if "string" in str(kind) else kind)
+        if _all_differ(array):
+            distinct, codes = array.combine_chunks(), np.arange(len(array))
+        else:
+            encoded = pc.dictionary_encode(array, null_encoding="encode").chunks
+            distinct = encoded[-1].dictionary
+            codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded], dtype=np.intp)
+        if pa.types.is_decimal(kind) or (pa.types.is_floating(kind) and kind != pa.float64()):
             distinct = distinct.cast(pa.string()).cast(pa.float64())  # through text, so that a 32-bit 0.1 stays 0.1
-        elif not (pa.types.is_integer(array.type) or pa.types.is_floating(array.type)):
+        elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
             distinct = distinct.cast(pa.string()).fill_null("")
-        return cls(distinct, encoded.indices.to_numpy().astype(np.intp))
+        return cls(distinct, codes)
 
     @classmethod
     def of_objects(cls, values: Sequence[Any]) -> "Cells":
@@ -100,6 +112,15 @@ class Cells:
         codes = [seen.setdefault(_written(value), len(seen)) for value in values]
         texts = pa.array([text for text, _ in seen], pa.string())
         return cls(texts, np.array(codes, np.int32), np.array([stored for _, stored in seen], bool))
+
+
+def _all_differ(array: pa.ChunkedArray) -> bool:
+    """Whether looking for repeats would be wasted, as for ids. Two stretches show it, blanks aside."""
+    if len(array) < 8 * _STRETCH:
+        return not len(array)
+    sample = pa.chunked_array(array[:_STRETCH].chunks + array[-_STRETCH:].chunks)
+    counts = pc.value_counts(sample).field(1).to_numpy()
+    return bool((counts > 1).sum() <= 1 and counts.max() < _STRETCH)
 
 
 def _as_text(values: pa.Array) -> pa.Array:
@@ -138,8 +159,16 @@ class Block:
     def without(self, dropped: Positions | Sequence[int]) -> "Block":
         if not len(dropped):
             return self
-        kept = np.delete(np.arange(len(self.rows)), dropped)
+        left = len(self.rows) - len(dropped)
+        kept = slice(left) if min(dropped) == left else np.delete(np.arange(len(self.rows)), dropped)
         return replace(self, columns=[cells.where(kept) for cells in self.columns], rows=self.rows[kept])
+
+    def without_empty_rows(self) -> "Block":
+        rows = np.arange(len(self.rows))
+        for cells in reversed(self.columns):
+            if len(rows):
+                rows = rows[cells.blank[cells.codes[rows]]]
+        return self.without(rows)
 
     def read(self) -> "Block":
         return self

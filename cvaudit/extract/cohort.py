@@ -91,6 +91,11 @@ def _compare(comparison: Comparison, values: pd.DataFrame) -> tuple[Mask, Mask]:
         known = known & right.notna().to_numpy()
         if isinstance(left.dtype, pd.CategoricalDtype) or isinstance(right.dtype, pd.CategoricalDtype):
             left, right = left.astype(str), right.astype(str)
+        elif left.dtype.kind == "M" and comparison.operator in ("<=", ">="):
+            # A date without a time may be any moment of its day.
+            days = left.dt.normalize(), right.dt.normalize()
+            timed = (left != days[0]) & (right != days[1])
+            left, right = left.where(timed, days[0]), right.where(timed, days[1])
     elif left.dtype.kind == "M" and all(value == pd.Timestamp(value).normalize() for value in comparison.values):
         left = left.dt.normalize()  # a date without a time means that whole day
     true = left.isin(comparison.values) if comparison.operator == "in" else _OPERATORS[comparison.operator](left, right)

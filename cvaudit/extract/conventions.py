@@ -37,7 +37,7 @@ def settle(clues: Clues, request: Request, extract: Extract) -> Conventions:
     stated = declared(request)
     marks = {mark for found in clues.values() for mark in ".," if found[mark]}
     semicolons = any(table.semicolons for table in extract.tables)
-    changes, notes = {}, dict[str, list[str]]()
+    changes, notes = dict[str, str](), dict[str, list[str]]()
     for name, found in clues.items():
         if found["unit"]:
             notes.setdefault("The column's own unit was dropped from numbers", []).append(name)
@@ -59,8 +59,10 @@ def settle(clues: Clues, request: Request, extract: Extract) -> Conventions:
 
 def _decimal_mark(place: str, found: Counter[str], in_file: set[str], semicolons: bool) -> str:
     """By the column's other cells, or else by the other columns if they all agree."""
-    marks = {mark for mark in ".," if found[mark]} or in_file
-    if len(marks) == 1:
+    own = {mark for mark in ".," if found[mark]}
+    marks = own or in_file
+    # Outside a semicolon file, other columns' commas are too weak a sign to turn 1.025 into 1025.
+    if len(marks) == 1 and (own or semicolons or marks == {"."} or not found["?."]):
         return next(iter(marks))
     if not found["?,"] and not found[","] and not marks and not semicolons:
         return "."

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, NoSuchTableError, SQLAlchemyError
@@ -71,7 +72,7 @@ def read_table(url: str, name: str, request: Request) -> Table:
         columns: list[sql.ColumnClause[object]] = [sql.column(sql.quoted_name(text, True)) for text in header]
         position = lay_out(header, request).id
         first = [] if position is None else [columns[position]]
-        order = list(table.primary_key) or [*first, *(sql.cast(column, sql.Text) for column in columns)]
+        order: list[Any] = list(table.primary_key) or [*first, *(sql.cast(column, sql.Text) for column in columns)]
         query = sql.select(*columns).select_from(table).order_by(*order)
         for rows in connection.execute(
             query, execution_options={"yield_per": PIECE_CELLS // 4 // len(header)}

@@ -88,7 +88,8 @@ def _days(text: str) -> tuple[float, ...]:
     """Days since 1970 when read in each of the three orders. A spelling that shows its order gives one day thrice."""
     text = re.sub(r"(?<=[0-9])(st|nd|rd|th)\b", "", _WEEKDAY.sub("", text.lower()))
     found = re.fullmatch(r"([0-9]{4})([0-9]{2})([0-9]{2})", text) or re.fullmatch(
-        r"([0-9]{1,4}|[a-z]{3,9})(?:[-/., 年]+|(?=[a-z]))([0-9]{1,2}|[a-z]{3,9})(?:[-/., 月]+|(?<=[a-z]))([0-9]{1,4})[.日]?",
+        r"([0-9]{1,4}|[a-z]{3,9})(?:[-/., 年]+|(?=[a-z]))"
+        r"([0-9]{1,2}|[a-z]{3,9})(?:[-/., 月]+|(?<=[a-z]))([0-9]{1,4})[.日]?",
         text,
     )
     if not found:

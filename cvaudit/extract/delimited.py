@@ -16,15 +16,15 @@ from pyarrow import csv as arrow_csv
 from cvaudit.errors import CvauditError
 from cvaudit.extract.byte_stream import utf8_blocks
 from cvaudit.extract.cells import Block, Cells, Piece, Table, matches, refuse_size
-from cvaudit.extract.header import SEARCHED_ROWS, Request, find_header, header_score, lay_out
+from cvaudit.extract.header import SEARCHED_ROWS, Request, find_header, header_score
 from cvaudit.study.spelling import name_key
 
 HEAD_BYTES = 1 << 21
-PIECE_BYTES = 1 << 25
+LINE_BYTES = 1 << 21
+PIECE_BYTES = 1 << 24
 RAGGED = "has more or fewer cells than the header"
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
-_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +34,6 @@ class _Lines:
     place: str
     separator: str
     width: int
-    id: int | None
     quoted: bool = False
     content: bytes = b""
 
@@ -46,25 +45,20 @@ class _Lines:
             return "skip"
 
         names = [str(position) for position in range(self.width)]
-        types = dict.fromkeys(names, _TEXT) | {str(self.id): pa.string()}  # ids gain nothing from a dictionary
-        table = arrow_csv.read_csv(
-            pa.py_buffer(self.content),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(self.content) + 1),
-            arrow_csv.ParseOptions(
-                delimiter=self.separator,
-                newlines_in_values=self.quoted,
-                ignore_empty_lines=False,
-                invalid_row_handler=skip,
-            ),
-            arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
-        )
+        quoting = {"newlines_in_values": self.quoted, "ignore_empty_lines": False}
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(self.content),
+                arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=LINE_BYTES),
+                arrow_csv.ParseOptions(delimiter=self.separator, invalid_row_handler=skip, **quoting),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+        except pa.ArrowInvalid:  # its message quotes the row
+            raise _long_line(self.place) from None
         records, rows = table.num_rows + len(skipped) - 1, table.num_rows - 1
         if records in skipped or any(column[rows].as_py() for column in table.columns):
             raise self._open_quote()
-        columns = [
-            Cells(column.combine_chunks()[:rows], np.arange(rows)) if position == self.id else Cells.of(column[:rows])
-            for position, column in enumerate(table.columns)
-        ]
+        columns = [Cells.of(column[:rows]) for column in table.columns]
         if self.quoted:
             self._refuse_swallowed_rows(columns)
         strays = {row: RAGGED for row, text in skipped.items() if text.strip(f' \t"\x1a{self.separator}')}
@@ -84,6 +78,11 @@ class _Lines:
         return CvauditError(self.place, cause, "Export it again, or remove the stray quotation mark.")
 
 
+def _long_line(place: str) -> CvauditError:
+    cause = f"A row is over {LINE_BYTES:,} bytes long."
+    return CvauditError(place, cause, "Check that this is delimited text, and look for a stray quotation mark.")
+
+
 def read_delimited(path: Path, request: Request) -> Table:
     head, _ = next(utf8_blocks(path, request.file.encoding, HEAD_BYTES), (b"", 0))
     if b"\0" in head:
@@ -98,8 +97,7 @@ def read_delimited(path: Path, request: Request) -> Table:
     header, start, notes = find_header(str(path), rows, request)
     header = _fitted(header, rows[start:])
     skipped = len("".join(lines[: ends[start - 1] if start else 0]).encode()) + 3 * text.startswith("\ufeff")
-    layout = lay_out(header, request)
-    template = _Lines(str(path), separator, len(header), layout.id)
+    template = _Lines(str(path), separator, len(header))
     return Table(
         name=path.name,
         header=header,
@@ -142,27 +140,27 @@ def _fitted(header: list[str], rows: list[list[str]]) -> list[str]:
 
 
 def _pieces(path: Path, encoding: str | None, skipped: int, template: _Lines) -> Iterator[tuple[Piece, float]]:
-    rest = b""
-    for raw, share in utf8_blocks(path, encoding, PIECE_BYTES):
+    rest, blocks = b"", utf8_blocks(path, encoding, PIECE_BYTES)
+    block = next(blocks, None)
+    while block:
+        (raw, share), block = block, next(blocks, None)
         raw, skipped = raw[skipped:], max(0, skipped - len(raw))
         quoted = b'"' in rest or b'"' in raw
-        if cut := _last_row_end(raw, rest.count(b'"') + raw.count(b'"') if quoted else 0):
-            end = raw[cut - 1 : cut]
-            yield replace(template, quoted=quoted, content=b"".join((rest, memoryview(raw)[:cut], end))), share
-            rest = b""
-        rest += raw[cut:]
-        if len(rest) > 10 * HEAD_BYTES:
-            raise CvauditError(str(path), f"A line is over {10 * HEAD_BYTES:,} bytes long.", "Check the export.")
-    if rest:
-        yield replace(template, quoted=b'"' in rest, content=rest + b"\n\n"), 0
+        if block is None:
+            yield replace(template, quoted=quoted, content=b"".join((rest, raw, b"\n\n"))), share
+        elif cut := _last_row_end(raw, rest.count(b'"') + raw.count(b'"') if quoted else 0):
+            content = b"".join((rest, memoryview(raw)[:cut], raw[cut - 1 : cut]))
+            rest = raw[cut:]
+            yield replace(template, quoted=quoted, content=content), share
+        elif len(rest := rest + raw) > LINE_BYTES:
+            raise _long_line(str(path))
 
 
 def _last_row_end(raw: bytes, quotes: int) -> int:
     """Just past the last line end that lies outside quotation marks, given how many of those come before the end."""
-    mark, end = (b"\n", len(raw)) if b"\n" in raw else (b"\r", len(raw) - 1)
-    last = cut = raw.rfind(mark, 0, max(end, 0))
-    end = len(raw)
-    while cut >= 0 and last - cut < HEAD_BYTES:
+    mark, end = b"\n" if b"\n" in raw else b"\r", len(raw)
+    last = cut = raw.rfind(mark, 0, end - (mark == b"\r"))  # a line feed may follow in the next block
+    while cut >= 0 and last - cut < LINE_BYTES:
         quotes -= raw.count(b'"', cut, end) if quotes else 0
         if quotes % 2 == 0:
             return cut + 1

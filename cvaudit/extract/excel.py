@@ -26,8 +26,9 @@ _UNCALCULATED = re.compile(rb"(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?:<(?:\w+:)
 
 def read_excel(path: Path, request: Request) -> Table:
     try:
-        errors = _xlsx_errors(path) if zipfile.is_zipfile(path) else _xls_errors(path)
         with path.open("rb") as file:
+            errors = _xlsx_errors(path) if file.read(2) == b"PK" else _xls_errors(path)
+            file.seek(0)
             sheet, rows = _chosen_sheet(path, CalamineWorkbook.from_filelike(file), request)
         for (row, column), text in errors.get(sheet, {}).items():
             rows += [[] for _ in range(row + 1 - len(rows))]
@@ -56,7 +57,7 @@ def _chosen_sheet(path: Path, book: CalamineWorkbook, request: Request) -> tuple
         if not (chosen := [name for name in names if name_key(name) == name_key(typed)]):
             raise CvauditError(str(path), f"There is no sheet '{typed}'.", suggestion(typed, names))
         names = chosen
-    sheets = {name: book.get_sheet_by_name(name) for name in names}
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     sheets = {name: sheet for name, sheet in sheets.items() if sheet.height} or sheets
     heads = {name: _head(sheet.to_python(False, SEARCHED_ROWS)) for name, sheet in sheets.items()}
     wanted = request.wanted
@@ -105,6 +106,8 @@ def _sheet_errors(path: Path, xml: bytes) -> Errors:
     errors = {}
     for found in _ERROR.finditer(xml):
         start = xml.rfind(b"<", 0, found.start())
+        if xml.startswith(b"<c ", start) and not _PLACE.search(xml, start, xml.find(b">", start)):
+            raise CvauditError(str(path), "It has error cells, such as #DIV/0!.", "Clear them, or save it from Excel.")
         if place := _PLACE.search(xml, start, xml.find(b">", start)):
             shown = re.compile(rb">(#[^<]{1,20})<").search(xml, start, start + 10_000)
             errors[int(place[2]) - 1, _column_number(place[1]) - 1] = shown[1].decode() if shown else "#ERROR"

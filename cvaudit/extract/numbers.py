@@ -66,7 +66,10 @@ def _read_plain(cells: Cells, skipped: Mask, decimal: str | None, into: Numbers)
 
 
 def _read_written(cells: Cells, at: NDArray[np.intp], unit: str | None, decimal: str | None, into: Numbers) -> None:
-    parts = pc.extract_regex(trimmed(cells.distinct.take(at)), _WRITTEN)
+    texts = trimmed(cells.distinct.take(at))
+    if (wide := matches(texts, "[０-９]")).any():  # not for all, since it would also turn 10² into 102
+        texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
+    parts = pc.extract_regex(texts, _WRITTEN)
     at, parts = at[flags(parts.is_valid())], parts.drop_null()
     suffixes = pc.dictionary_encode(pc.binary_join_element_wise(parts.field("currency"), parts.field("unit"), ""))
     own = [not text or unit_key(text) == unit_key(unit or "\0") for text in suffixes.dictionary.to_pylist()]

@@ -41,7 +41,7 @@ class _WithConstants:
     values: list[str]
 
     def read(self) -> Block:
-        block = self.piece.read()
+        block = self.piece.read().without_empty_rows()
         constants = [Cells(pa.array([value]), np.zeros(len(block.rows), np.int32)) for value in self.values]
         return replace(block, columns=block.columns + constants)
 

@@ -47,7 +47,7 @@ def read_rows(
     clues = {name: sum((part[name].clues for part in parts), Counter[str]()) for name in columns}
     if changes := settle(clues, request, extract).changes:
         parts = [parse_block(block, layout, request, conventions | changes) for block, layout in blocks]
-    ids = [id_series(block.columns[layout.id]) for block, layout in blocks if layout.id is not None]
+    ids = [id_series(block.columns[layout.id], request) for block, layout in blocks if layout.id is not None]
     return Rows(
         values=joined([typed_frame(part) for part in parts]),
         implausible=joined([state_frame(part, State.IMPLAUSIBLE) for part in parts]),
@@ -93,8 +93,8 @@ def state_frame(parsed: dict[str, Parsed], state: State) -> pd.DataFrame:
     return pd.DataFrame({name: column.rows_in(state) for name, column in parsed.items()})
 
 
-def id_series(cells: Cells) -> pd.Series:
-    return pd.Series(identities(cells).take(cells.codes), dtype="str")
+def id_series(cells: Cells, request: Request) -> pd.Series:
+    return pd.Series(identities(cells, request.missing).take(cells.codes), dtype="str")
 
 
 def joined(parts: Sequence[pd.DataFrame | pd.Series]) -> pd.DataFrame | pd.Series:

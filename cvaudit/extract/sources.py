@@ -3,8 +3,10 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Event
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -12,8 +14,9 @@ import pyarrow.compute as pc
 
 from cvaudit.errors import CvauditError
 from cvaudit.extract.byte_stream import DECOMPRESSORS
-from cvaudit.extract.cells import Table
+from cvaudit.extract.cells import Table, text_bytes
 from cvaudit.extract.delimited import read_delimited
+from cvaudit.extract.filling import filled_down
 from cvaudit.extract.header import Request
 from cvaudit.extract.partitions import partition_files, with_folder_columns
 from cvaudit.extract.typed import STATISTICAL, read_frame, read_parquet, read_statistical
@@ -26,7 +29,7 @@ class DatabaseTable:
     table: str
 
 
-Source = Path | pd.DataFrame | DatabaseTable
+Source: TypeAlias = Path | pd.DataFrame | DatabaseTable
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _PARQUET = (".parquet", ".pq")
@@ -39,12 +42,13 @@ class Extract:
     files: dict[Path, tuple[int, int]] = field(default_factory=dict)  # each with its stamp before it was read
     folder: Path | None = None
 
-    def sha256(self) -> str:
+    def sha256(self, stop: Event | None = None) -> str:
         """Of a file's bytes; of a folder's listing of paths and digests; or of the header and cells, by column."""
+        digests = {path: _file_sha256(path, stop or Event()) for path in self.files}
         if self.folder:
-            listing = (f"{_file_sha256(path)}  {path.relative_to(self.folder).as_posix()}\n" for path in self.files)
+            listing = (f"{digest}  {path.relative_to(self.folder).as_posix()}\n" for path, digest in digests.items())
             return hashlib.sha256("".join(listing).encode(errors="surrogateescape")).hexdigest()
-        return _file_sha256(*self.files) if self.files else _cells_sha256(*self.tables)
+        return next(iter(digests.values()), None) or _cells_sha256(self.tables[0])
 
     def refuse_change(self) -> None:
         """The digest and the rows are read apart, so they match only if the files kept still."""
@@ -54,6 +58,13 @@ class Extract:
 
 
 def open_extract(source: Source, request: Request) -> Extract:
+    extract = _open(source, request)
+    if request.file.fill_down:
+        return replace(extract, tables=[filled_down(table, request) for table in extract.tables])
+    return extract
+
+
+def _open(source: Source, request: Request) -> Extract:
     if isinstance(source, pd.DataFrame):
         return Extract("DataFrame", [read_frame(source)])
     if isinstance(source, DatabaseTable):
@@ -105,10 +116,11 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _file_sha256(path: Path) -> str:
+def _file_sha256(path: Path, stop: Event) -> str:
     digest = hashlib.sha256()
     with path.open("rb", buffering=0) as file:
-        while block := file.read(1 << 23):  # large, so that this thread seldom waits for the interpreter
+        # Large blocks, so that this thread seldom waits for the interpreter.
+        while not stop.is_set() and (block := file.read(1 << 23)):
             digest.update(block)
     return digest.hexdigest()
 
@@ -119,5 +131,6 @@ def _cells_sha256(table: Table) -> str:
         for digest, cells in zip(digests, piece.read().columns, strict=True):
             sized = pc.binary_join_element_wise(pc.binary_length(cells.texts).cast(pa.string()), cells.texts, ":")
             texts = sized.take(cells.codes)
-            digest.update(texts.buffers()[2][: pc.sum(pc.binary_length(texts)).as_py()])
+            offsets, data = text_bytes(texts)
+            digest.update(data[offsets[0] : offsets[-1]].data)
     return hashlib.sha256(json.dumps([table.header, [digest.hexdigest() for digest in digests]]).encode()).hexdigest()

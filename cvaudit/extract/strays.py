@@ -7,8 +7,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cvaudit.errors import CvauditError
-from cvaudit.extract.cells import MAX_CELL_BYTES, Block, Positions, matches
+from cvaudit.extract.cells import MAX_CELL_BYTES, Block, matches
 from cvaudit.extract.header import Layout, Request
+from cvaudit.extract.values import parse
+from cvaudit.study.schema import Column
 from cvaudit.study.spelling import MISSING_SPELLINGS, name_key, unit_key
 
 _EDGE_ROWS = 6
@@ -16,7 +18,8 @@ _TOTAL = (
     r"(?i)^\s*((grand |sub-?)?totals?|totale|totaal|gesamt|summe|somme|sum|mean|average|median|count)\b[^0-9]{0,20}$"
 )
 _FOOTNOTE = re.compile(r"\S+\s+\S+\s+\S|^[*#(]|:\s|[0-9] (rows|records)")
-_UNIT = re.compile(r"[(\[].*[)\]]|.*[^\W\d]/[^\W\d].*|%|years|days|kg|cm|mmhg|units?")
+_UNIT = re.compile(r"[(\[]?([mµunpk]?(g|mol|eq|i?u)/[a-zµ0-9²]{1,4}|/min|%|years|days|kg|cm|mmhg|units?)[)\]]?")
+_STARTS_AS_NUMBER = re.compile(r"[<>≤≥+-]?\s*[.,]?\d")
 
 
 def patients_only(place: str, block: Block, layout: Layout, request: Request) -> Block:
@@ -25,18 +28,10 @@ def patients_only(place: str, block: Block, layout: Layout, request: Request) ->
         if cells.is_text and (pc.max(pc.binary_length(cells.distinct)).as_py() or 0) > MAX_CELL_BYTES:
             cause = f"A cell in column {position + 1} is over {MAX_CELL_BYTES:,} bytes long."
             raise CvauditError(place, cause, "Leave out that column, or look for a stray quotation mark.")
-    block = block.without(_empty_rows(block))
+    block = block.without_empty_rows()
     found = {row: kind for row in _suspects(block, layout) if (kind := _kind(block, row, layout, request))}
     strays = block.strays | {int(block.rows[row]): kind for row, kind in found.items()}
-    return _filled_down(replace(block, strays=strays).without(list(found)), layout)
-
-
-def _empty_rows(block: Block) -> Positions:
-    rows = np.arange(len(block.rows))
-    for cells in reversed(block.columns):
-        if len(rows):
-            rows = rows[cells.blank[cells.codes[rows]]]
-    return rows
+    return replace(block, strays=strays).without(list(found))
 
 
 def _suspects(block: Block, layout: Layout) -> list[int]:
@@ -53,30 +48,38 @@ def _suspects(block: Block, layout: Layout) -> list[int]:
 
 
 def _kind(block: Block, row: int, layout: Layout, request: Request) -> str | None:
-    texts = [_text(block, position, row) for position in range(len(block.columns))]
-    filled = [position for position, text in enumerate(texts) if text] or [0]
-    if sum(texts[position].casefold() == layout.header[position].strip().casefold() for position in filled) > max(
-        1, len(filled) / 2
-    ):
-        return "repeats the header"
-    declared = {position: request.columns[name] for name, position in layout.columns.items()}
-    first, column = filled[0], declared.get(filled[0])
-    if column and column.level_of(texts[first]) is not None:
+    texts = {position: text for position in range(len(block.columns)) if (text := _text(block, position, row))}
+    if not texts:
         return None
-    codes = {*MISSING_SPELLINGS, *map(name_key, request.missing)}
-    numeric = [(texts[at], declared[at]) for at in filled if at in declared and declared[at].is_numeric]
-    numeric = [(text, column) for text, column in numeric if name_key(text) not in codes]
-    if numeric and all(
-        unit_key(text) == unit_key(of.unit or "") or _UNIT.fullmatch(text.lower()) for text, of in numeric
-    ):
+    if sum(name_key(text) == name_key(layout.header[at]) for at, text in texts.items()) > max(1, len(texts) / 2):
+        return "repeats the header"
+    declared = {at: request.columns[name] for name, at in layout.columns.items() if at in texts}
+    first = next(iter(texts))
+    if first in declared and declared[first].level_of(texts[first]) is not None:
+        return None
+    codes = set(map(name_key, (*MISSING_SPELLINGS, *request.missing)))
+    numeric = {
+        at: column
+        for at, column in declared.items()
+        if column.is_numeric and name_key(texts[at]) not in codes.union(map(name_key, column.missing))
+    }
+    if numeric and all(_is_unit(texts[at], column) for at, column in numeric.items()):
         return "gives units"
+    if row == 0 and len(numeric) > 1 and not any(map(_STARTS_AS_NUMBER.match, texts.values())):
+        return "gives units or labels"
     cells = block.columns[first]
-    is_label = first == layout.id or (column and column.type != "text") or cells.counts[cells.codes[row]] == 1
-    if re.match(_TOTAL, texts[first]) and is_label:
+    if re.match(_TOTAL, texts[first]) and (
+        first == layout.id or first in numeric or cells.counts[cells.codes[row]] == 1
+    ):
         return "holds totals"
-    if len(filled) == 1 and len(texts) > 2 and first == 0 and _FOOTNOTE.search(texts[0]):
-        return "is a note"
-    return None
+    is_last = row == len(block.rows) - 1 >= 5 and len(texts) < len(block.columns) and layout.id not in texts
+    if is_last and numeric and all(_sums_the_rest(block, at, column) for at, column in numeric.items()):
+        return "holds totals"
+    return "is a note" if list(texts) == [0] and len(block.columns) > 2 and _FOOTNOTE.search(texts[0]) else None
+
+
+def _is_unit(text: str, column: Column) -> bool:
+    return unit_key(text) == unit_key(column.unit or "\0") or bool(_UNIT.fullmatch(text.lower()))
 
 
 def _text(block: Block, position: int, row: int) -> str:
@@ -85,10 +88,6 @@ def _text(block: Block, position: int, row: int) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _filled_down(block: Block, layout: Layout) -> Block:
-    columns = list(block.columns)
-    for position in layout.filled_down:
-        cells = columns[position]
-        written = np.where(cells.blank[cells.codes], 0, np.arange(len(cells.codes)))
-        columns[position] = cells.where(np.maximum.accumulate(written))
-    return replace(block, columns=columns)
+def _sums_the_rest(block: Block, position: int, column: Column) -> bool:
+    values = parse(block.columns[position], column).typed()
+    return bool(values[-1] > np.nanmax(values[:-1], initial=0) and np.isclose(values[-1], np.nansum(values[:-1]), 1e-3))

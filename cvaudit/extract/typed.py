@@ -23,11 +23,12 @@ def damaged(path: Path, kind: str) -> CvauditError:
 
 
 def _cells(series: pd.Series) -> Cells:
-    if isinstance(series.dtype, pd.CategoricalDtype) or series.dtype == object:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.astype(object)
+    if series.dtype == object or isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
         return Cells.of_objects(series.astype(object).where(series.notna(), None).tolist())
     try:
-        array = pa.array(series, from_pandas=True)
-        return _cells(series.astype(object)) if isinstance(array.type, pa.BaseExtensionType) else Cells.of(array)
+        return Cells.of(pa.array(series, from_pandas=True))
     except (pa.ArrowException, TypeError):
         return _cells(series.astype(object))
 
@@ -55,7 +56,7 @@ def read_parquet(path: Path, _: Request) -> Table:
 
     def pieces() -> Iterator[tuple[Piece, float]]:
         try:
-            with parquet.ParquetFile(path, read_dictionary=texts, pre_buffer=False, buffer_size=1 << 16) as file:
+            with parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
                 for batch in file.iter_batches(PIECE_CELLS // max(len(schema), 1), use_threads=False):
                     yield _Batch(batch), batch.num_rows / file.metadata.num_rows
         except (pa.ArrowException, OSError):
@@ -65,7 +66,6 @@ def read_parquet(path: Path, _: Request) -> Table:
         schema = parquet.read_schema(path)
     except (pa.ArrowException, OSError, ValueError):
         raise damaged(path, "Parquet") from None
-    texts = [field.name for field in schema if "string" in str(field.type) and not pa.types.is_nested(field.type)]
     return Table(path.name, schema.names, 1, pieces, ("Read as Parquet.",))
 
 

@@ -19,6 +19,8 @@ from cvaudit.extract.numbers import read_numbers
 from cvaudit.study.schema import Column
 from cvaudit.study.spelling import MISSING_SPELLINGS, code_key
 
+_NUMERIC_CODE = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+
 
 class State(IntEnum):
     VALID = 0
@@ -59,7 +61,7 @@ class Parsed:
 
 def parse(cells: Cells, column: Column, missing: tuple[str, ...] = (), convention: str | None = None) -> Parsed:
     """`convention` is the column's decimal mark or date format, where that is declared or settled."""
-    codes = {code_key(text) for text in (*MISSING_SPELLINGS, *missing, *column.missing)}
+    codes = _missing_codes(*missing, *column.missing)
     if column.level_names:
         return _levels(cells, column, codes)
     absent = missing_cells(cells, codes)
@@ -75,28 +77,25 @@ def parse(cells: Cells, column: Column, missing: tuple[str, ...] = (), conventio
 
 
 def numeric_codes(codes: set[str]) -> list[float]:
-    return [float(code) for code in codes if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", code)]
+    return sorted({float(code) for code in codes if _NUMERIC_CODE.fullmatch(code)})
+
+
+def _missing_codes(*declared: str) -> set[str]:
+    """As they match by value, and as they are written."""
+    return {form for text in (*MISSING_SPELLINGS, *declared) for form in (code_key(text), text.strip().lower())}
 
 
 def missing_cells(cells: Cells, codes: set[str]) -> Mask:
     """Cells that spell one of these codes, or whose value label does. Numbers are matched later, by value."""
-    words = codes.difference(code for code in codes if numeric_codes({code}))
+    words = {code for code in codes if not numeric_codes({code})}
     words |= {code for code, label in cells.labels.items() if code_key(label) in words}
     if not cells.is_text and not cells.labels:
         return cells.blank.copy()
     texts, absent = cells.texts, np.zeros(len(cells.distinct), bool)
-    # Most cells of a large column are plain numbers, which cannot be one of the words.
-    odd = np.arange(len(texts)) if cells.labels else np.flatnonzero(~_ends_in_digit(texts) | _any_digit(words))
-    absent[odd] = flags(pc.is_in(pc.utf8_lower(trimmed(texts.take(odd))), pa.array(words | _lowered(words))))
+    # Most cells of a large column end in a digit, as few codes do.
+    odd = np.flatnonzero(~_ends_in_digit(texts) | any(word[-1:].isdigit() for word in words))
+    absent[odd] = flags(pc.is_in(pc.utf8_lower(trimmed(texts.take(odd))), pa.array(words)))
     return absent
-
-
-def _lowered(words: set[str]) -> set[str]:
-    return {word.replace("ss", "ß").replace("...", "…") for word in words}
-
-
-def _any_digit(words: set[str]) -> bool:
-    return any(word[-1:].isdigit() for word in words)
 
 
 def _ends_in_digit(texts: pa.Array) -> Mask:
@@ -113,16 +112,15 @@ def _states(values: NDArray[np.float64], absent: Mask) -> NDArray[np.uint8]:
 def _levels(cells: Cells, column: Column, codes: set[str]) -> Parsed:
     index = {level: number for number, level in enumerate(column.level_names)}
     own = {code_key(text) for text in column.missing}
-    declared = bool(column.levels or column.present)
 
     def meaning(text: str) -> float:
         """A level's index, -1 for missing, or NaN. A label comes before its code: 1 may be labelled "No"."""
         code = code_key(text.strip("\u200b\ufeff"))
         keys = [code_key(cells.labels[code]), code] if code in cells.labels else [code]
-        if own.intersection(keys) or (not declared and codes.intersection(keys)):
+        if own.intersection(keys):
             return -1
-        level = next((column.spellings[key] for key in keys if key in column.spellings), None)
-        return index[level] if level is not None else -1 if codes.intersection(keys) else np.nan
+        key = next((key for key in keys if key in column.spellings or key in codes), None)
+        return np.nan if key is None else index[column.spellings[key]] if key in column.spellings else -1
 
     values = np.array([meaning(text) for text in cells.texts.to_pylist()], float)
     absent = values == -1
@@ -137,7 +135,7 @@ def _numbers(cells: Cells, column: Column, absent: Mask, codes: set[str], decima
     values, censored = numbers.values + 0.0, numbers.censoring != 0  # adding zero turns -0 into 0
     for code in numeric_codes(codes):
         coded = (values == code) & ~censored
-        numbers.clues[f"code {code:.15g}"] = int(cells.counts[coded].sum())
+        numbers.clues[f"code {code}"] = int(cells.counts[coded].sum())
         absent = absent | coded
     values[absent | ((values != np.trunc(values)) if column.type == "integer" else False)] = np.nan
     states = _states(values, absent)
@@ -156,8 +154,7 @@ def outside(values: NDArray[np.float64], column: Column) -> Mask:
     return (values < low) | (values > high)
 
 
-def identities(cells: Cells) -> pa.Array:
-    """Distinct ids as text, null where blank. Nothing else is a missing id: "NA" may be someone's initials."""
-    texts = trimmed(cells.texts)
-    blank = pc.binary_length(texts).to_numpy() == 0
-    return pc.if_else(blank, None, texts) if blank.any() else texts
+def identities(cells: Cells, missing: tuple[str, ...]) -> pa.Array:
+    """Distinct ids as text, null where missing."""
+    texts, absent = trimmed(cells.texts), missing_cells(cells, _missing_codes(*missing))
+    return pc.if_else(absent, None, texts) if absent.any() else texts

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +17,12 @@ from cvaudit.study.schema import Column
 Counts = NDArray[np.int64]
 
 QUOTABLE = 11  # rows that must share a value before a finding may quote it
-MAX_DISTINCT = 200_000  # beyond this, values are rounded to bound memory
+MAX_DISTINCT = 100_000  # beyond this, values are rounded to bound memory
 OUTCOMES = 3  # absent, present, unknown
 
 _DROPPED_BITS = np.uint64(38)  # leaves 15 significant bits: better than four digits
 _TEXTS_KEPT = 20
+_Sort = Literal["quicksort", "stable"]  # the stable sort merges sorted runs in one pass
 
 
 def outcome_classes(outcome: Parsed) -> Positions:
@@ -77,16 +79,26 @@ class Census:
         joint = parsed.cells.codes * OUTCOMES
         joint += outcome
         counts = np.bincount(joint, minlength=len(parsed.states) * OUTCOMES).reshape(-1, OUTCOMES)
-        states = np.stack([np.bincount(parsed.states, each, len(State)) for each in counts.T], 1).astype(np.int64)
+        states = np.zeros((len(State), OUTCOMES), np.int64)
+        odd = np.flatnonzero(parsed.states)
+        np.add.at(states, parsed.states[odd], counts[odd])
+        states[State.VALID] = np.einsum("ij->j", counts) - states.sum(axis=0)
         rows = parsed.cells.counts
         has_value = np.flatnonzero(~np.isnan(parsed.values) & (rows > 0) & (parsed.column.type != "text"))
         values = parsed.values[has_value] // DAY if parsed.column.type == "date" else parsed.values[has_value]
         bad = np.flatnonzero((parsed.states == State.UNREADABLE) & (rows > 0))
         bad = bad[np.argsort(-rows[bad], kind="stable")[:_TEXTS_KEPT]]
         unreadable = Counter[str]()
-        for text, count in zip(trimmed(parsed.cells.text_of(bad)).to_pylist(), rows[bad].tolist(), strict=True):
+        texts = trimmed(parsed.cells.text_of(bad)).to_pylist() if len(bad) else []
+        for text, count in zip(texts, rows[bad].tolist(), strict=True):
             unreadable[text] += count
-        return cls(parsed.column, states, *_pooled(values, counts[has_value], parsed.column), unreadable, parsed.clues)
+        return cls(
+            parsed.column,
+            states,
+            *_pooled(values, counts.take(has_value, axis=0), parsed.column),
+            unreadable,
+            parsed.clues,
+        )
 
     def __add__(self, other: "Census") -> "Census":
         values, counts = np.concatenate([self.values, other.values]), np.concatenate([self.counts, other.counts])
@@ -111,19 +123,21 @@ class Census:
 
 
 def _pooled(
-    values: NDArray[np.float64], counts: Counts, column: Column, rounded: bool = False, sort: str = "quicksort"
+    values: NDArray[np.float64], counts: Counts, column: Column, rounded: bool = False, sort: _Sort = "quicksort"
 ) -> tuple[NDArray[np.float64], Counts, bool]:
     """Rounding gives the same whether it is done to the pieces or to the whole."""
-    if not len(values):
-        return values, counts, rounded
-    order = np.argsort(values, kind="stable" if sort == "stable" else None)
-    values = values[order]
-    if rounded := rounded or np.count_nonzero(np.diff(values)) >= MAX_DISTINCT:
+    order = np.argsort(values, kind=sort)
+    values, counts = values.take(order), counts.take(order, axis=0)
+    if rounded := bool(rounded or np.count_nonzero(values[1:] != values[:-1]) >= MAX_DISTINCT):
         half = np.uint64(1) << (_DROPPED_BITS - np.uint64(1))
         coarse = ((values.view(np.uint64) + half) >> _DROPPED_BITS << _DROPPED_BITS).view(np.float64)
         values = _on_the_same_side(coarse, values, column)
-    starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-    return values[starts], np.add.reduceat(counts.take(order, axis=0), starts), bool(rounded)
+    last = np.flatnonzero(np.append(values[1:] != values[:-1], True))
+    if len(last) >= len(values):
+        return values, counts, rounded
+    running = counts.cumsum(axis=0, out=counts).take(last, axis=0)
+    running[1:] -= running[:-1].copy()
+    return values.take(last), running, rounded
 
 
 def _on_the_same_side(coarse: NDArray[np.float64], exact: NDArray[np.float64], column: Column) -> NDArray[np.float64]:

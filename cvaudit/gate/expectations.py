@@ -59,7 +59,7 @@ def _for_column(schema: Schema, name: str, header: str, kind: type | None) -> It
     if column.required and not column.when:
         yield expect.ExpectColumnValuesToNotBeNull(column=header, meta=_about("required-missing", name))
     elif not column.when:
-        tolerated = {"mostly": 1 - limits.max_missing, "severity": "warning"}
+        tolerated: dict[str, Any] = {"mostly": 1 - limits.max_missing, "severity": "warning"}
         yield expect.ExpectColumnValuesToNotBeNull(column=header, meta=_about("often-missing", name), **tolerated)
     if (column.min is not None or column.max is not None) and kind in (None, float):
         codes = numeric_codes(set(map(code_key, missing)))

@@ -18,14 +18,16 @@ _BY_NAME = {
     "telephone numbers": r"\b((tele)?phone|mobile|fax)( (no|number|num|home|work|[0-9]))?$|^tel$",
     "email addresses": r"\be ?mail( address)?$",
     "national or hospital numbers": (
-        r"\b(mrn|ssn|social security|passport|(nhs|chi|medical record|insurance|medicare) ?(no|num|number|id)|national id)\b"
+        r"\b(mrn|ssn|social security|passport|"
+        r"(nhs|chi|medical record|insurance|medicare) ?(no|num|number|id)|national id)\b"
     ),
 }
 _BY_CONTENT = {
     "email addresses": r"[\w.+-]+@[\w-]+\.[\w.]+",
     "national or hospital numbers": r"^\s*[0-9]{3}-[0-9]{2}-[0-9]{4}\s*$",
     "telephone or national numbers": (
-        r"^\s*(\+[0-9][0-9 ().-]{8,16}|\(?[0-9]{3}\)?[ .-]?[0-9]{3}[ -][0-9]{4}|0[0-9]{2,4}[ -][0-9]{3,4} ?[0-9]{3,4})\s*$"
+        r"^\s*(\+[0-9][0-9 ().-]{8,16}|\(?[0-9]{3}\)?[ .-]?[0-9]{3}[ -][0-9]{4}"
+        r"|0[0-9]{2,4}[ -][0-9]{3,4} ?[0-9]{3,4})\s*$"
     ),
     "addresses": (
         r"^\s*[A-Z]{1,2}[0-9][A-Z0-9]? [0-9][A-Z]{2}\s*$"

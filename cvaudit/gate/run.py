@@ -1,9 +1,11 @@
 """The gate: from a source and a schema to findings, a verdict, a query list and, on passing, a cohort."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import pandas as pd
 
@@ -50,8 +52,7 @@ def check_extract(
     request = Request(schema.columns, schema.missing, schema.file, schema.id, schema.patient)
     extract = open_extract(source, request)
     queries, id_keys = (_marked(restricted / file, name) for file in ("queries.csv", ID_KEYS))
-    with ThreadPoolExecutor(1) as aside:
-        digest = aside.submit(extract.sha256)
+    with _hashing(extract) as digest:
         found = survey(extract, Instructions(schema, request, keep_rows, declared(request)), queries, id_keys, workers)
     seen = _observed(schema, lay_out(extract.tables[0].header, request), found)
     findings, notes = [finding for check in CHECKS for finding in check(seen)], _reading(extract, seen)
@@ -89,6 +90,19 @@ def check_extract(
     return GateResult(evidence, _cohort(seen) if keep_rows and verdict != "block" else None)
 
 
+@contextmanager
+def _hashing(extract: Extract) -> Iterator[Future[str]]:
+    """Alongside the checks, and abandoned if they fail or are interrupted."""
+    stop = Event()
+    with ThreadPoolExecutor(1) as aside:
+        digest = aside.submit(extract.sha256, stop)
+        try:
+            yield digest
+            wait([digest])
+        finally:
+            stop.set()
+
+
 def _marked(path: Path, name: str | None) -> Path:
     return path.with_name(f"{path.stem}-{name}{path.suffix}") if name else path
 
@@ -103,7 +117,8 @@ def _reading(extract: Extract, seen: Observed) -> list[str]:
     schema, layout = seen.schema, seen.layout
     notes = [f"Read from a folder of {counted(len(extract.tables), 'partition')}."] if extract.folder else []
     notes += [*dict.fromkeys(note for table in extract.tables for note in table.notes), *seen.survey.conventions.notes]
-    notes += [f"{name} is column {at + 1}." for name, at in layout.columns.items() if schema.columns[name].position]
+    chosen = (name for name in layout.columns if schema.columns[name].position)
+    notes += [f"Column {layout.columns[name] + 1} was read as {name}." for name in chosen]
     if layout.filled_down:
         notes.append(f"Blanks in {listed(schema.file.fill_down)} took the value above them.")
     if layout.events and layout.id is not None:

@@ -3,6 +3,8 @@
 The cut-offs are cvaudit's own convention, set to stay quiet on ordinary clinical measurements.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,20 +23,51 @@ LEAKING_AUC = 0.95
 _CONTINUOUS = 15  # distinct values; fewer make a score or a count, in which any value may be common
 
 
-def cannot_be_zero(measurement: str | None) -> bool:
-    return measurement is not None and all(scale.possible[0] > 0 for scale in library()[measurement].units.values())
+def cannot_be_zero(spread: Spread, measurement: str | None) -> bool:
+    """`measurement` is a key of the library. A name can mislead, so the other values must suit it too."""
+    if measurement is None:
+        return False
+    entry, positive = library()[measurement], spread.where(spread.values > 0)
+    suited = not positive.rows or (positive.values.tolist() != [1] and bool(entry.units_suiting(positive.median)))
+    return suited and all(scale.possible[0] > 0 for scale in entry.units.values())
 
 
-def likely_codes(spread: Spread, measurement: str | None = None) -> dict[float, int]:
-    """Value → rows, for repeated values that stand apart at either end. `measurement` is a key of the library."""
-    found: dict[float, int] = {}
-    if cannot_be_zero(measurement) and (zeros := spread.counts[spread.values == 0].sum()) > 1:
-        found[0.0], spread = int(zeros), spread.where(spread.values != 0)
+def zero_means_unmeasured(columns: Iterable[tuple[Spread, str | None]]) -> bool:
+    """Whether zeros are common in several measurements that cannot be zero. Each comes with its library key."""
+    shares = (_zeros(spread) / spread.rows for spread, key in columns if cannot_be_zero(spread, key) and spread.rows)
+    return sum(share >= 0.02 for share in shares) >= 3
+
+
+def _zeros(spread: Spread) -> int:
+    return int(spread.counts[spread.values == 0].sum())
+
+
+def likely_codes(spread: Spread, measurement: str | None, unmeasured: bool) -> dict[float, int]:
+    """Value → rows, for repeated values that stand apart at either end."""
+    found = _questionnaire_codes(spread)
+    fractional = len(spread) >= _CONTINUOUS and (spread.values % 1).any()
+    if _zeros(spread) > 1 and (cannot_be_zero(spread, measurement) or (unmeasured and fractional)):
+        found[0.0] = _zeros(spread)
+    spread = spread.where(~np.isin(spread.values, list(found)))
     for end in (0, -1):
         while peeled := _codes_at(spread, end):
             found |= peeled
             spread = spread.where(~np.isin(spread.values, list(peeled)))
     return found
+
+
+def _questionnaire_codes(spread: Spread) -> dict[float, int]:
+    """7, 8 or 9 after a short scale on which every step is common."""
+    scale, codes = spread.where(spread.values < 7), spread.where(spread.values >= 7)
+    if (
+        len(scale) < 2
+        or scale.values[-1] > 5
+        or (np.diff(scale.values) != 1).any()
+        or not set(codes.values) <= {7, 8, 9}
+    ):
+        return {}
+    common = scale.counts[-1] >= max(QUOTABLE, 0.01 * spread.rows) and codes.rows > 1 and 9 in codes.values
+    return dict(zip(codes.values.tolist(), codes.counts.tolist(), strict=True)) if common else {}
 
 
 def _codes_at(spread: Spread, end: int) -> dict[float, int]:
@@ -55,11 +88,11 @@ def _stands_apart(outer: dict[float, int], values: NDArray[np.float64], counts: 
     if rows < 2 or not all(each in USUAL_CODES or count >= QUOTABLE for each, count in outer.items()):
         return False
     if value not in USUAL_CODES:
-        return len(outer) == 1 and len(values) >= _CONTINUOUS and gap > span and rows > 3 * counts[:5].max()
+        return len(outer) == 1 and len(values) >= _CONTINUOUS and bool(gap > span and rows > 3 * counts[:5].max())
     if value < 0 <= values.min():
         return bool(gap > 1.5 * step or rows > 3 * counts[:5].max())
     if value == 0:
-        return len(values) >= _CONTINUOUS and gap > 2.5 * step and rows > 2 * np.median(counts[:5])
+        return len(values) >= _CONTINUOUS and bool(gap > 2.5 * step and rows > 2 * np.median(counts[:5]))
     return bool(gap > 5 * step and (gap > span / 2 or rows >= max(5, 3 * counts[:5].max())))
 
 
@@ -73,7 +106,7 @@ def likely_fill(spread: Spread) -> dict[float, int]:
         return {}
     low, high = rest.quantiles(0.25, 0.75)
     at_mean = abs(value - np.average(rest.values, weights=rest.counts)) <= 0.02 * (high - low)
-    central = at_mean or low <= value <= high
+    central = (at_mean or low <= value <= high) and 5 <= top < len(spread) - 5
     # Rounded readings heap too, but on several values, and never on one with more decimals than the rest.
     too_precise = at_mean and _decimals(value) > _usual_decimals(rest)
     return {value: rows} if too_precise or (central and rows >= 4 * rest.counts.max()) else {}
@@ -108,11 +141,14 @@ def two_scales(spread: Spread) -> tuple[Spread, Spread] | None:
     widest = int(ratios.argmax())
     cut = np.sqrt(marks[widest] * marks[widest + 2])
     low, high = spread.where(spread.values < cut), spread.where(spread.values >= cut)
-    if ratios[widest] < 1.8 or min(len(low), len(high)) < 5 or min(low.rows, high.rows) < 0.015 * spread.rows:
+    if ratios[widest] < 1.5 or min(len(low), len(high)) < 5 or min(low.rows, high.rows) < 0.015 * spread.rows:
         return None
-    widths = [np.divide(*cluster.quantiles(0.75, 0.25)) for cluster in (low, high)]
-    apart = high.median / low.median > max(widths) ** 3 and ratios[widest] > max(widths)
-    return (low, high) if apart and min(widths) > 1 else None
+    widths = [np.log(np.divide(*cluster.quantiles(0.75, 0.25))) for cluster in (low, high)]
+    factor = high.median / low.median
+    between = spread.where((spread.values > low.median * factor**0.4) & (spread.values < low.median * factor**0.6))
+    # A unit shifts a distribution without changing its shape, and leaves a valley that a long tail does not.
+    alike, valley = max(widths) < 3 * min(widths), between.rows <= 0.05 * min(low.rows, high.rows)
+    return (low, high) if alike and valley and np.log(factor) > 3 * max(widths) else None
 
 
 def _auc(counts: Counts) -> float:
@@ -131,12 +167,12 @@ def _implies(counts: Counts) -> str | None:
     return None
 
 
-def leak(census: Census, limit: float = LEAKING_AUC) -> str | None:
+def leak(census: Census) -> str | None:
     """Why this column seems to give the outcome away, if it does."""
     rows, missing = census.states.sum(axis=0)[:2], census.states[State.MISSING, :2]
     if rows.min() < QUOTABLE:
         return None
-    if abs(np.diff(missing / rows)[0]) >= 2 * limit - 1:
+    if abs(np.diff(missing / rows)[0]) >= 2 * LEAKING_AUC - 1:
         return f"it is recorded almost only in patients {'with' if np.diff(missing / rows)[0] < 0 else 'without'} it"
     counts = census.counts[:, :2]
     if counts.sum(axis=0).min(initial=QUOTABLE) < QUOTABLE or not len(counts):
@@ -148,4 +184,4 @@ def leak(census: Census, limit: float = LEAKING_AUC) -> str | None:
             return None
         counts = counts[np.argsort(counts[:, 1] / np.maximum(counts.sum(axis=1), 1), kind="stable")]
     auc = max(_auc(counts), 1 - _auc(counts))
-    return f"alone it has an AUC of {fixed(auc)}" if auc >= limit else None
+    return f"alone it has an AUC of {fixed(auc)}" if auc >= LEAKING_AUC else None

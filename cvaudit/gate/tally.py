@@ -56,20 +56,21 @@ class Tally:
     coincidence: tuple[int, float] = (0, 1.0)  # the largest piece's rows, and the chance that two of them agree
 
     def __add__(self, other: "Tally") -> "Tally":
-        summed = ("columns", "groups", "contents")
+        kinds = {name: value for name, value in vars(self).items() if isinstance(value, dict)}
+        summed: dict[str, Any] = {
+            name: type(value)(_added(value, getattr(other, name))) for name, value in kinds.items()
+        }
+        both = self.patterns + other.patterns if self.patterns and other.patterns else None
         return Tally(
             rows=self.rows + other.rows,
-            patterns=self.patterns + other.patterns
-            if self.patterns and other.patterns
-            else self.patterns or other.patterns,
+            patterns=both or self.patterns or other.patterns,
             coincidence=max(self.coincidence, other.coincidence),
-            **{name: _added(getattr(self, name), getattr(other, name)) for name in summed},
-            **{name: value + getattr(other, name) for name, value in vars(self).items() if isinstance(value, Counter)},
+            **summed,
         )
 
 
 def _added(first: dict[Key, Any], second: dict[Key, Any]) -> dict[Key, Any]:
-    return first | {key: first[key] + value if key in first else value for key, value in second.items()}
+    return {**first} | {key: first[key] + value if key in first else value for key, value in second.items()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -179,7 +180,7 @@ class _Counting:
             if position is None:
                 continue
             cells = self.block.columns[position]
-            texts = identities(cells)
+            texts = identities(cells, self.schema.missing)
             found, known = text_keys(texts).take(cells.codes), flags(texts.is_valid()).take(cells.codes)
             if role == "id":
                 for event in (self.block.columns[at] for at in layout.events):
@@ -216,7 +217,7 @@ class _Counting:
             return None
         flagged = state_frame(self.parsed, State.IMPLAUSIBLE)
         ids, patients = (
-            None if position is None else id_series(self.block.columns[position])
+            None if position is None else id_series(self.block.columns[position], self.instructions.request)
             for position in (self.layout.id, self.layout.patient)
         )
         return Cohort(self.schema, typed_frame(self.parsed), flagged, ids, patients)

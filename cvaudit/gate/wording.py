@@ -1,12 +1,19 @@
 """Phrases that findings and the query list share."""
 
+import numpy as np
+
 from cvaudit.evidence.numbers import listed
 from cvaudit.study.schema import Column
 
 
 def number(value: float) -> str:
     """As it would be typed into a schema."""
-    return f"{value:.15g}"
+    return np.format_float_positional(value, trim="-")
+
+
+def code(value: float) -> str:
+    """Exactly, for the schema, and roughly too where that is easier to recognise."""
+    return number(value) + (f" (about {value:.1f})" if abs(value) > 1 and round(value, 6) != value else "")
 
 
 def out_of_range(column: Column) -> str:

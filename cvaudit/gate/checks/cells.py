@@ -74,7 +74,7 @@ def _likely_cause(census: Census, rows: int) -> str:
     beyond = census.readable.where(outside(census.values, census.column))
     value, count = beyond.values[beyond.counts.argmax()], int(beyond.counts.max())
     if count >= QUOTABLE and (count > rows / 4 or value in USUAL_CODES):
-        return f"The value {wording.number(value)} ({count:,} rows) looks like a code; if so, list it under 'missing'."
+        return f"The value {wording.code(value)} ({count:,} rows) looks like a code; if so, list it under 'missing'."
     if count > 1 and (value in USUAL_CODES or (count > max(2, rows / 2))):
         return "One repeated value looks like a code; if so, list it under 'missing'. The query list gives the rows."
     if rows > census.recorded / 2:
@@ -103,7 +103,9 @@ def declared_codes(seen: Observed) -> Iterator[Finding]:
     """A number such as 0 can also be a measurement, so the reader is told how often it was dropped."""
     for name, census in seen.numbers():
         if codes := {clue[5:]: rows for clue, rows in census.clues.items() if clue.startswith("code ") and rows}:
-            detail = listed(f"{code} in {counted(rows, 'row')}" for code, rows in sorted(codes.items()))
+            detail = listed(
+                f"{wording.code(float(code))} in {counted(rows, 'row')}" for code, rows in sorted(codes.items())
+            )
             summary = f"{name} has numbers that the schema declares to be codes, read as missing"
             yield finding("declared-code", "note", summary, detail, column=name, count=sum(codes.values()))
 

@@ -7,6 +7,7 @@ from cvaudit.evidence.numbers import counted, fixed, p_value, percent, share
 from cvaudit.extract.values import State
 from cvaudit.gate.findings import Observed, finding
 from cvaudit.gate.gaps import UNKNOWN_GROUP, groupings
+from cvaudit.gate.quality import POOLED_GROUP
 
 OUTCOME_GAP = 0.10
 GROUP_GAP = 0.25
@@ -18,7 +19,8 @@ def _gaps(seen: Observed) -> Iterator[tuple[str, int, int]]:
     """Each column's missing cells and rows, among the rows that should have a value."""
     tally = seen.tally
     for name, census in tally.columns.items():
-        if missing := census.count(State.MISSING) - tally.exempt_gaps[name]:
+        missing = census.count(State.MISSING) - tally.exempt_gaps[name]
+        if missing and seen.layout.columns[name] not in seen.layout.events:
             yield name, missing, tally.rows - tally.exempt_rows[name]
 
 
@@ -81,7 +83,9 @@ def by_group(seen: Observed) -> Iterator[Finding]:
     roles = groupings(seen.schema)
     for by, table in seen.groups.items():
         large = {
-            group: rows for group, rows in table.rows.items() if group != UNKNOWN_GROUP and (rows or 0) >= GROUP_ROWS
+            group: rows
+            for group, rows in table.rows.items()
+            if group not in (UNKNOWN_GROUP, POOLED_GROUP) and (rows or 0) >= GROUP_ROWS
         }
         for name, adjusted in table.p_adjusted.items():
             shares = {group: (table.missing[name][group] or 0) / (rows or 1) for group, rows in large.items()}

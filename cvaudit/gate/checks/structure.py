@@ -20,7 +20,7 @@ def no_rows(seen: Observed) -> Iterator[Finding]:
 def absent_columns(seen: Observed) -> Iterator[Finding]:
     layout = seen.layout
     if not layout.recognised:
-        remedy = "Check that this is the right file and sheet. If it has no header row, list the columns in 'file: {names: …}'."
+        remedy = "Check the file and sheet. If there is no header row, list the columns in 'file: {names: …}'."
         summary = f"The header lacks the declared columns, such as {listed(layout.absent[:3])}"
         yield finding("absent-column", "block", summary, remedy=remedy)
         return

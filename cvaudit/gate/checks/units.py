@@ -15,11 +15,12 @@ def wrong_unit(seen: Observed) -> Iterator[Finding]:
         column, spread = census.column, census.readable.where(census.values > 0)
         key = column.library or recognise(name, column.label)
         scale = library()[key].scale(column.unit) if key and column.unit else None
-        if key and scale and spread.rows >= 5 and not scale.suits(spread.median):
-            if others := library()[key].units_suiting(spread.median):
-                summary = f"{name} may be in the wrong unit: its values suit {listed(others, 'or')}, not {column.unit}"
-                remedy = "Convert the values, or correct 'unit', 'min' and 'max' in the schema."
-                yield finding("wrong-unit", "warn", summary, remedy=remedy, column=name)
+        if not (key and scale) or spread.rows < 3 or scale.suits(spread.median):
+            continue
+        if others := library()[key].units_suiting(spread.median):
+            summary = f"{name} may be in the wrong unit: its values suit {listed(others, 'or')}, not {column.unit}"
+            remedy = "Convert the values, or correct 'unit', 'min' and 'max' in the schema."
+            yield finding("wrong-unit", "warn", summary, remedy=remedy, column=name)
 
 
 def mixed_units(seen: Observed) -> Iterator[Finding]:

@@ -1,0 +1,56 @@
+"""JSON Schemas with which an editor completes and checks the schema and study files.
+
+`python -m cvaudit.study.editor_schemas schemas` writes them anew.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from cvaudit.study.library import library
+from cvaudit.study.plan import Plan
+from cvaudit.study.schema import Schema
+
+# An editor types `no` and `007` as YAML does; cvaudit reads both as text.
+_SCALAR = {"type": ["string", "number", "boolean", "null"]}
+_LIST = {"type": "array", "items": _SCALAR}
+_SHORT_FORMS = {"levels": _LIST, "predictors": _LIST, "data": {"type": "string"}}
+
+
+def editor_schemas() -> dict[str, str]:
+    """File name → content."""
+    schema, study = _described(Schema), _described(Plan)
+    column = schema["$defs"]["Column"]
+    column["properties"]["library"] = {"enum": list(library())}
+    column["anyOf"] = [{"required": column.pop("required")}, {"required": ["library"]}]
+    files = {"schema.schema.json": schema, "study.schema.json": study}
+    return {name: json.dumps(content, indent=1, ensure_ascii=False) + "\n" for name, content in files.items()}
+
+
+def _described(model: type[BaseModel]) -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_loosened(model.model_json_schema())}
+
+
+def _loosened(node: Any) -> Any:
+    """Allows the short forms that cvaudit accepts: one value for a list, a list for a block, a blank for either."""
+    if isinstance(node, list):
+        return list(map(_loosened, node))
+    if not isinstance(node, dict):
+        return node
+    node = {key: _loosened(value) for key, value in node.items() if key != "title" or isinstance(value, dict)}
+    for key, short in _SHORT_FORMS.items():
+        if key in node.get("properties", ()):
+            node["properties"][key] = {"anyOf": [node["properties"][key], short]}
+    if node.get("type") == "string" and "enum" not in node:
+        return node | _SCALAR
+    if node.get("type") == "array" and "items" in node:
+        return {"anyOf": [node, node["items"]]}
+    return node | {"type": ["object", "null"]} if node.get("type") == "object" else node
+
+
+if __name__ == "__main__":
+    for file_name, text in editor_schemas().items():
+        (Path(sys.argv[1]) / file_name).write_text(text, encoding="utf-8", newline="\n")

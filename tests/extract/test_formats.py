@@ -1,0 +1,146 @@
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cvaudit.errors import CvauditError
+from cvaudit.extract.header import Request
+from cvaudit.extract.rows import read_rows
+from cvaudit.extract.sources import open_extract
+from cvaudit.extract.whole import read_whole
+from cvaudit.study.schema import Column, FileSettings
+
+FRAME = pd.DataFrame(
+    {
+        "id": [123456789012.0, 2.0, 3.0],
+        "lab": [1.234, np.nan, 0.0],
+        "sex": ["F", "M", "F"],
+        "seen": [date(2020, 1, 2), date(2020, 2, 1), date(2020, 3, 4)],
+    }
+)
+COLUMNS = {"lab": Column(type="number"), "sex": Column(type="category", levels=["F", "M"]), "seen": Column(type="date")}
+WRITERS = {
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "sav": pyreadstat.write_sav,
+    "dta": pyreadstat.write_dta,
+    "xpt": pyreadstat.write_xport,
+}
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_each_format_gives_the_frame_s_rows_or_refuses_a_cut_file(tmp_path, suffix):
+    path = tmp_path / f"extract.{suffix}"
+    WRITERS[suffix](FRAME, path)
+    rows = read_rows(path, COLUMNS, id="id", file=FileSettings(decimal=","))
+    pd.testing.assert_frame_equal(rows.values, read_rows(FRAME, COLUMNS).values)
+    assert rows.ids.tolist() == ["123456789012", "2", "3"]
+    path.write_bytes(path.read_bytes()[:-30])
+    with suppress(CvauditError):
+        pd.testing.assert_frame_equal(read_rows(path, COLUMNS).values, rows.values)
+
+
+@given(st.sampled_from(["xlsx", "parquet"]), st.floats(0, 1), st.binary(min_size=1, max_size=4))
+def test_a_damaged_file_gives_rows_or_a_refusal(tmp_path_factory, suffix, where, damage):
+    whole, path = (tmp_path_factory.getbasetemp() / f"{name}.{suffix}" for name in ("whole", "damaged"))
+    if not whole.exists():
+        WRITERS[suffix](FRAME, whole)
+    content = whole.read_bytes()
+    at = int(where * len(content))
+    path.write_bytes(content[:at] + damage + content[at + len(damage) :])
+    with suppress(CvauditError):
+        assert list(read_rows(path, COLUMNS).values) == list(COLUMNS)
+
+
+def test_a_frame_s_own_types():
+    frame = pd.DataFrame(
+        {
+            "single": np.array([0.1, np.nan], "float32"),
+            "nullable": pd.array([1, None], "Int64"),
+            "mixed": [Decimal("1.234"), "<2"],
+            "flag": [True, False],
+            "level": pd.Categorical([1, None]),
+            "when": pd.to_datetime(["2020-01-02 23:30", None]).tz_localize("UTC"),
+        },
+        index=pd.Index(["007", "7"], name="id"),
+    )
+    columns = dict.fromkeys(["single", "nullable", "mixed", "level"], Column(type="number"))
+    rows = read_rows(frame, columns | {"flag": Column(type="binary"), "when": Column(type="date")}, id="id")
+    assert rows.values.iloc[0].tolist() == [0.1, 1, 1.234, 1, 1, datetime(2020, 1, 2, 23, 30)]
+    assert not rows.unreadable.any(axis=None)
+    assert rows.ids.tolist() == ["007", "7"]
+
+
+def test_value_labels_and_declared_missing_codes(tmp_path):
+    labels = {"smokes": {1: "No", 2: "Yes"}, "race": {1: "White", 2: "Black"}}
+    frame = pd.DataFrame({"smokes": [1, 2, 9], "race": [1, 2, 1], "age": [50, 998, 60]}, dtype=float)
+    ranges = {"smokes": [9], "age": [{"lo": 990, "hi": 999}]}
+    pyreadstat.write_sav(frame, tmp_path / "x.sav", variable_value_labels=labels, missing_ranges=ranges)
+    race = Column(type="category", levels=["White", "Black"])
+    rows = read_rows(tmp_path / "x.sav", {"smokes": Column(type="binary"), "race": race, "age": Column(type="number")})
+    assert rows.values["smokes"].fillna(-1).tolist() == [0, 1, -1]
+    assert rows.values["race"].tolist() == ["White", "Black", "White"]
+    assert rows.values["age"].isna().tolist() == [False, True, False]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_an_error_cell_is_unreadable_not_blank(tmp_path):
+    data = [
+        ["Title"],
+        [],
+        [None, "id", "lab"],
+        [None, 1, "#DIV/0!"],
+        [None, 2, "=1/0"],
+        [None, 3, None],
+        [None, 4, "1,5"],
+    ]
+    rows = read_rows(workbook(tmp_path / "x.xlsx", notes=[["Read me"]], data=data), {"lab": Column(type="number")})
+    assert rows.unreadable["lab"].tolist() == [True, True, False, False]
+    assert rows.values["lab"][3] == 1.5
+
+
+def test_two_likely_sheets_need_a_choice(tmp_path):
+    path, columns = (
+        workbook(tmp_path / "x.xlsx", old=[["lab"], [1]], new=[["lab"], [2]]),
+        {"lab": Column(type="number")},
+    )
+    with pytest.raises(CvauditError, match="sheet"):
+        read_rows(path, columns)
+    assert read_rows(path, columns, file=FileSettings(sheet="NEW")).values["lab"].tolist() == [2]
+
+
+def test_a_far_cell_is_refused_before_it_fills_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["NTP1048576"] = "lab", 1
+    book.save(tmp_path / "x.xlsx")
+    with pytest.raises(CvauditError, match="spans over"):
+        read_rows(tmp_path / "x.xlsx", {"lab": Column(type="number")})
+
+
+def test_every_public_sample_opens(shared):
+    paths = [path for kind in ("spss", "stata", "sas") for path in (shared / f"data/public/format_{kind}").iterdir()]
+    for path in (*paths, *(shared / "data/public/format_excel").iterdir()):
+        if path.suffix != ".sas7bcat":
+            assert read_whole(open_extract(path, Request({})), Request({})).header, path.name
+
+
+def test_sas_transport_zeros_stay_zero(shared):
+    values = read_rows(shared / "data/public/format_sas/P_SLQ.xpt", {"SLQ030": Column(type="integer")}).values["SLQ030"]
+    assert values.min() == 0
+    assert values.isin([7, 9]).sum() == 715

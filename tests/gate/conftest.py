@@ -1,0 +1,49 @@
+import csv
+import json
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from cvaudit.evidence.gate import Gate
+from cvaudit.extract.cohort import Cohort
+from cvaudit.gate.run import check_extract
+from cvaudit.study.schema import Schema
+from cvaudit.study.yaml_file import YamlFile
+
+
+@dataclass
+class Checked:
+    evidence: Gate
+    cohort: Cohort | None
+    folder: Path
+
+    @property
+    def findings(self):
+        return {finding.id: finding for finding in self.evidence.findings}
+
+    @property
+    def queries(self):
+        with (self.folder / "restricted/queries.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def gate(tmp_path):
+    """Checks text or any source against these columns and a binary outcome `y`."""
+    numbers = count()
+
+    def check(data, columns=None, *, schema=None, **options):
+        folder = tmp_path / str(next(numbers))
+        (folder / "restricted").mkdir(parents=True)
+        if isinstance(data, str):
+            (folder / "extract.csv").write_bytes(data.encode())
+            data = folder / "extract.csv"
+        settings = {"outcome": "y", "columns": (columns or {}) | {"y": {"type": "binary"}}, **(schema or {})}
+        file = YamlFile(tmp_path / "schema.yaml", json.dumps(settings).encode())
+        options = {"schema_file": file, "restricted": folder / "restricted", "keep_rows": True, **options}
+        result = check_extract(data, file.parse(Schema), **options)
+        return Checked(result.evidence, result.cohort, folder)
+
+    return check

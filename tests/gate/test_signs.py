@@ -1,0 +1,141 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cvaudit.gate
+
+N = 1000
+NUMBER = {"type": "number"}
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+@pytest.fixture
+def found(gate, rng):
+    def findings(values, name="x", **column):
+        frame = pd.DataFrame({name: values, "y": rng.integers(0, 2, len(values))})
+        return {each.code: each.message for each in gate(frame, {name: NUMBER | column}).evidence.findings}
+
+    return findings
+
+
+@pytest.mark.parametrize("size", [60, N, 30_000])
+def test_ordinary_measurements_raise_nothing(gate, rng, size):
+    frame = pd.DataFrame(
+        {
+            "age": rng.normal(62, 15, size).clip(18, 99).round(),
+            "marker": rng.lognormal(0, 1.5, size).round(2),
+            "pressure": np.where(
+                rng.random(size) < 0.6, rng.normal(13, 2, size).round() * 10, rng.normal(130, 20, size).round()
+            ),
+            "visits": rng.negative_binomial(1, 0.25, size),
+            "depression": np.maximum(rng.normal(0.5, 1.2, size), 0).round(1),
+            "change": rng.normal(0, 3, size).round(),
+            "saturation": (100 - rng.exponential(3, size)).round(),
+            "y": rng.integers(0, 2, size),
+        }
+    )
+    assert gate(frame, dict.fromkeys(frame.columns[:-1], NUMBER)).findings == {}
+
+
+@pytest.mark.parametrize("code", [0, -1, 999, -17.8])
+def test_a_code_among_measurements(found, rng, code):
+    values = rng.normal(37, 0.8, N).round(1)
+    values[:25] = code
+    assert f"{code} in 25 rows" in found(values)["likely-code"]
+    assert "looks like a code" in found(values, min=25, max=45)["implausible"]
+    assert set(found(values, missing=[code])) == {"declared-code"}
+
+
+def test_a_wrong_unit(found, rng):
+    values = rng.normal(2.3, 0.1, N).round(2)
+    assert "unit may be wrong" in found(values, min=6, max=14)["implausible"]
+    assert "suit mmol/L, not mg/dL" in found(values, "Calcium", unit="mg/dL")["wrong-unit"]
+
+
+@pytest.mark.parametrize(("centre", "spread", "factor"), [(80, 0.4, 1 / 88.4), (37, 0.02, 2.66), (5.5, 0.3, 18)])
+def test_mixed_units(found, rng, centre, spread, factor):
+    values = centre * rng.lognormal(0, spread, N)
+    values[:100] *= factor
+    assert "mixed-units" in found(values.round(2))
+
+
+@pytest.mark.parametrize("fill", [np.mean, np.median])
+def test_values_that_were_already_imputed(found, rng, fill):
+    values = rng.lognormal(3.3, 0.2, N).round(1)
+    values[:120] = fill(values[120:])
+    assert "likely-imputed" in found(values)
+
+
+def test_detection_limits_written_as_numbers(found, rng):
+    values = rng.lognormal(0, 1.2, N).round(1)
+    assert "0.0999" in found(np.where(values < 0.2, 0.0999, values))["likely-limit"]
+
+
+def test_columns_that_give_the_outcome_away(gate, rng):
+    y = rng.random(N) < 0.2
+    frame = pd.DataFrame(
+        {
+            "days": rng.exponential(np.where(y, 3, 900)),
+            "cause": np.where(y, 1, np.nan),
+            "risk": y + rng.normal(size=N),
+            "y": y,
+        }
+    )
+    findings = gate(frame, dict.fromkeys(["days", "cause", "risk"], NUMBER)).findings
+    assert {each.column for each in findings.values() if each.code == "outcome-leak"} == {"days", "cause"}
+
+
+def test_identifiers_by_name_or_content(gate):
+    frame = pd.DataFrame(
+        {
+            "Surname": "Quux",
+            "a": [f"p{row}@example.org" for row in range(20)],
+            "b": [f"(405) 555-01{row:02}" for row in range(20)],
+            "c": [f"Zebedee Q{letter}ux" for letter in "abcdefghijklmnopqrst"],
+            "drug name": "Aspirin",
+            "ward": "Intensive Care",
+            "seen": "2020-01-02",
+            "y": [0, 1] * 10,
+        }
+    )
+    checked = gate(frame)
+    assert {each.column for each in checked.findings.values()} == {"Surname", "a", "b", "c"}
+    assert "example.org" not in checked.evidence.model_dump_json()
+
+
+def test_duplicate_rows_count_only_where_chance_would_not_give_them(gate, rng):
+    frame = pd.DataFrame(
+        {"a": rng.normal(size=200), "b": rng.normal(size=200), "c": rng.normal(size=200), "y": [0, 1] * 100}
+    )
+    doubled = pd.concat([frame, frame[:1]]).assign(id=range(201))
+    checked = gate(doubled, {"a": NUMBER}, schema={"id": "id"})
+    assert [line["id"] for line in checked.queries] == ["0", "200"]
+    assert gate(doubled.round(), {"a": NUMBER}, schema={"id": "id"}).findings == {}
+
+
+def test_missingness_by_site_and_period(gate, rng):
+    frame = pd.DataFrame(
+        {"site": rng.choice(["A", "B"], N), "seen": pd.date_range("2020", periods=N), "y": rng.integers(0, 2, N)}
+    )
+    frame["a"] = np.where((frame["site"] == "B") & (rng.random(N) < 0.35), np.nan, rng.normal(size=N))
+    frame["b"] = np.where(frame["seen"] < "2020-04", np.nan, rng.normal(size=N))
+    columns = {"site": {"type": "category", "levels": ["A", "B"]}, "seen": {"type": "date"}, "a": NUMBER, "b": NUMBER}
+    checked = gate(frame, columns, schema={"site": "site", "period": "seen"})
+    assert set(checked.findings) == {"missing-by-site:a", "missing-by-period:b"}
+    by_site, by_period = checked.evidence.missing_by_group
+    assert by_site.missing["a"] == frame["a"].isna().groupby(frame["site"]).sum().to_dict()
+    assert by_period.missing["b"]["2020 Q1"] == 91
+
+
+def test_the_manual_explains_every_code():
+    package = Path(cvaudit.gate.__file__).parent
+    source = "".join(path.read_text(encoding="utf-8") for path in package.rglob("*.py"))
+    page = (Path(__file__).parents[2] / "docs/gate.md").read_text(encoding="utf-8")
+    assert [code for code in re.findall(r'finding\(\s*"([a-z-]+)"', source) if f"`{code}`" not in page] == []
