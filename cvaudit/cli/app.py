@@ -44,3 +44,5 @@ def main() -> None:
             raise
         say([f"cvaudit: {explained(error)}"], error=True)
         sys.exit(CANNOT_PROCEED)
+    finally:
+        gc.freeze()  # spares a last collection of everything on the way out

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import cvaudit
-from cvaudit.cli.options import Data, Formats, Jobs, Json, Out, Scheduler, Table, source
+from cvaudit.cli.options import Data, Formats, Jobs, Json, Out, Scheduler, Table, source, spare_core
 from cvaudit.cli.terminal import conclude, say
 
 commands = Typer()
@@ -56,9 +56,10 @@ def check(
     scheduler: Scheduler = None,
 ) -> None:
     """Put an extract through the data-quality gate. Exits with 1 if it blocks."""
-    audit = cvaudit.check(
-        source(data, table), schema, out=out, baseline=baseline, formats=formats, jobs=jobs, scheduler=scheduler
-    )
+    with spare_core(formats, jobs):
+        audit = cvaudit.check(
+            source(data, table), schema, out=out, baseline=baseline, formats=formats, jobs=jobs, scheduler=scheduler
+        )
     conclude(audit, as_json)
 
 

@@ -1,5 +1,7 @@
 """Arguments and options that several commands share."""
 
+import os
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +21,13 @@ Json = Annotated[bool, Option("--json", help="Print results.json and its folder,
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use; every core if left out.")]
 Scheduler = Annotated[str | None, Option(help="Address of a Dask scheduler. Patient data travels to its workers.")]
 Bootstrap = Annotated[int | None, Option(help="Replicates for every analysis; 0 gives apparent results only.")]
+
+
+def spare_core(formats: str, jobs: int | None = None) -> AbstractContextManager[None]:
+    """Lets a second process prepare to typeset, where there is a PDF to write and a core to do it on."""
+    from cvaudit.pipeline.press import warmed_up
+
+    return warmed_up() if "pdf" in formats.lower() and (jobs or os.cpu_count() or 1) > 1 else nullcontext()
 
 
 def source(data: str, table: str | None) -> "Source":

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import cvaudit
-from cvaudit.cli.options import Bootstrap, Data, Folder, Formats, Jobs, Json, Out, Scheduler, Table, source
+from cvaudit.cli.options import Bootstrap, Data, Folder, Formats, Jobs, Json, Out, Scheduler, Table, source, spare_core
 from cvaudit.cli.terminal import REFUSED, conclude, say
 
 commands = Typer()
@@ -22,7 +22,8 @@ def demo(
     formats: Formats = "html,pdf,docx",
 ) -> None:
     """Write an example study on synthetic data, and run it."""
-    conclude(cvaudit.demo(directory, example=example, bootstrap=bootstrap, formats=formats))
+    with spare_core(formats):
+        conclude(cvaudit.demo(directory, example=example, bootstrap=bootstrap, formats=formats))
 
 
 @command
@@ -36,7 +37,9 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Gate, model, checklists and report. Exits with 1 if the gate blocks."""
-    conclude(cvaudit.run(study, out=out, formats=formats, bootstrap=bootstrap, jobs=jobs, scheduler=scheduler), as_json)
+    with spare_core(formats, jobs):
+        audit = cvaudit.run(study, out=out, formats=formats, bootstrap=bootstrap, jobs=jobs, scheduler=scheduler)
+    conclude(audit, as_json)
 
 
 @command

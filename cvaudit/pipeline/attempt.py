@@ -16,6 +16,7 @@ from cvaudit.evidence.gate import Waiver
 from cvaudit.evidence.provenance import InputFile, Provenance
 from cvaudit.evidence.results import Results
 from cvaudit.pipeline.audit import Audit
+from cvaudit.pipeline.press import published
 from cvaudit.study.answers import Answers
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.trail.entry import Entry, Event, now
@@ -93,14 +94,13 @@ class Attempt:
 
     def finish(self, results: Results, answers: Answers, formats: Collection[str]) -> Audit:
         from cvaudit.report import questions
-        from cvaudit.report.publish import publish
 
         with progress.task("Writing the report"):
-            publication = publish(appraise(results, answers), formats)
+            publication = published(appraise(results, answers), formats)
             results = publication.results
             if results.readiness:
-                publication.files["questions/answers.yaml"] = questions.answers_file(results, answers)
-                publication.files["questions/form.html"] = questions.form(results, answers)
+                publication.files[questions.ANSWERS_FILE] = questions.answers_file(results, answers)
+                publication.files[questions.FORM] = questions.form(results, answers)
             write_files(self.staged, publication.files)
             self.note(verdict=results.verdict)
             return Audit(self.trail.commit(self.staged, self.entry), results, tuple(publication.notices))

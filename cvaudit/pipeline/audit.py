@@ -22,7 +22,7 @@ class Audit:
 
     folder: Path
     results: Results
-    notices: tuple[str, ...] = ()  # files that this machine could not write, and why
+    notices: tuple[str, ...] = ()  # such as a file that this machine could not write, and why
 
     @classmethod
     def open(cls, folder: Path | str) -> "Audit":

@@ -18,15 +18,15 @@ class Recorded:
     results: Results
 
     @classmethod
-    def open(cls, folder: Path | str) -> "Recorded":
+    def open(cls, folder: Path | str, exempt: tuple[str, ...] = ()) -> "Recorded":
         """Refuses a folder that differs from its ledger entry: nothing may be signed or released on edited numbers."""
         trail, entry = Trail.holding(folder)
-        check_entry(trail.root, entry)
+        check_entry(trail.root, entry, exempt)
         return cls(trail, entry, Results.read(folder))
 
     @classmethod
-    def open_run(cls, folder: Path | str) -> "Recorded":
-        recorded = cls.open(folder)
+    def open_run(cls, folder: Path | str, exempt: tuple[str, ...] = ()) -> "Recorded":
+        recorded = cls.open(folder, exempt)
         if recorded.results.model is None:
             raise CvauditError(
                 str(folder), "This folder holds a gate's findings and no analysis.", "Name a finished run."

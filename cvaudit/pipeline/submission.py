@@ -1,6 +1,7 @@
 """From a draft to a submission: `rebuild`, `status` and `fill-form`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from cvaudit.appraisal.answers import load_answers
@@ -22,7 +23,21 @@ def rebuild(
 
     Without `answers`, the file that the study names is read afresh, or else the folder's own answers serve again.
     """
-    formats, recorded = chosen_formats(formats), Recorded.open_run(folder)
+    from cvaudit.report.questions import ANSWERS_FILE, answers_file
+
+    formats, blank = chosen_formats(formats), Path(folder) / ANSWERS_FILE
+    filled_in_place = answers is not None and Path(answers).resolve() == blank.resolve()
+    recorded = Recorded.open_run(folder, exempt=(ANSWERS_FILE,) * filled_in_place)
+    rebuilt = _rebuilt(recorded, answers, formats)
+    if not filled_in_place:
+        return rebuilt
+    # Typing into the folder's own file is natural, and would fail `verify` for ever. The new folder has kept it.
+    blank.write_bytes(answers_file(recorded.results, load_answers(recorded.answers)))
+    notice = f"Your answers are now in {rebuilt.folder / ANSWERS_FILE}; {blank} is back as the ledger has it."
+    return replace(rebuilt, notices=(*rebuilt.notices, notice))
+
+
+def _rebuilt(recorded: Recorded, answers: Path | str | None, formats: Collection[str]) -> Audit:
     with attempting(recorded.trail.root, "rebuild", f"rebuild {recorded.entry.folder}") as attempt:
         before, study = recorded.results.provenance, recorded.kept("study")
         attempt.note(subject=recorded.entry.folder, seed=before.seed)

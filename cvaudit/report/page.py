@@ -73,6 +73,11 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates(["j2", "css", "js"]):
+        _environment().get_template(name)
+
+
 def fill(template: str, **context: Any) -> str:
     return _BLANK_LINES.sub("\n", UNPRINTABLE.sub(" ", _environment().get_template(template).render(context))).lstrip()
 

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any
 
@@ -11,16 +10,16 @@ from cvaudit.appraisal.instruments import CHECKLISTS
 from cvaudit.evidence.results import Results
 from cvaudit.report import pdf
 from cvaudit.report.context import report_context
-from cvaudit.report.figure import Drawing, drawn
-from cvaudit.report.page import Page, compose, fill
+from cvaudit.report.figure import Drawing, Figure, drawn
+from cvaudit.report.page import Page, compile_templates, compose, fill
+from cvaudit.report.publication import Publication
 
 
-@dataclass
-class Publication:
-    results: Results  # with the checklists' pages, once the PDF is laid out
-    formats: set[str]  # those that could be written
-    files: dict[str, bytes] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
+def warm_up() -> None:
+    """Does what costs time only once: loading fonts, and compiling the templates."""
+    compile_templates()
+    pdf.written([pdf.laid_out("<p>.")])
+    drawn(Figure("", "", "", 1, lambda canvas: None), with_png=False)
 
 
 def publish(results: Results, formats: Collection[str]) -> Publication:
@@ -28,8 +27,7 @@ def publish(results: Results, formats: Collection[str]) -> Publication:
     appended, letters = _appendices(results)
     template = "report.html.j2" if results.checklists else "check.html.j2"
     body = compose(template, appendices={name: letters[name] for name in appended}, **report_context(results))
-    as_files = results.checklists is not None
-    drawings = {name: drawn(figure, as_files or "docx" in formats) for name, figure in body.figures.items()}
+    drawings = {name: drawn(figure, "docx" in formats) for name, figure in body.figures.items()}
     body.embed(drawings)
     checklists = None
     if "pdf" in formats:
@@ -46,7 +44,7 @@ def publish(results: Results, formats: Collection[str]) -> Publication:
         for link in page.tree.iterfind(".//a[@href]"):
             link.set("href", f"../report.html{link.get('href')}")
         publication.files |= _documents(f"checklists/{name}", page, formats, {})
-    if as_files:
+    if results.checklists:
         _publish_exhibits(publication, body, drawings)
     publication.files["results.json"] = publication.results.to_json()
     return publication
@@ -115,7 +113,8 @@ def _publish_exhibits(publication: Publication, body: Page, drawings: dict[str, 
     files |= {f"tables/{name}.csv": table.to_csv() for name, table in body.tables.items()}
     files |= {f"figures/{name}.svg": drawing.svg for name, drawing in drawings.items()}
     files |= {f"figures/{name}.png": drawing.png for name, drawing in drawings.items() if drawing.png}
-    if unlettered := [name for name, drawing in drawings.items() if not drawing.png]:
+    unlettered = [name for name, drawing in drawings.items() if not drawing.png]
+    if unlettered and "docx" in publication.formats:
         notice = f"No PNG was written of {', '.join(unlettered)}: install a font for their script, such as Noto."
         publication.notices.append(notice)
     if model and model.saved:

@@ -14,6 +14,8 @@ from cvaudit.evidence.sections import SECTIONS
 from cvaudit.report.page import fill
 from cvaudit.study.answers import Answers
 
+ANSWERS_FILE, FORM = "questions/answers.yaml", "questions/form.html"
+
 _SIGNALS = {"Y": "Yes", "PY": "Probably yes", "PN": "Probably no", "N": "No", "NI": "No information"}
 _RATINGS = {"low": "Low", "high": "High", "unclear": "Unclear"}
 _APPROVAL = {
@@ -24,7 +26,8 @@ _APPROVAL = {
     "variables": "Which variables does it cover? List their column names.",
 }
 _PREFACE = """\
-# What only the authors know. Write each answer after its key, inside the quotes, and leave the rest blank.
+# What only the authors know. Save a copy outside the numbered folder, which must not change.
+# Write each answer after its key, inside the quotes (a quotation mark is written \\"), and leave the rest blank.
 # A blank, or a placeholder such as TODO, leaves the item open. Cite a result by its key in results.json, as in
 # {performance.corrected.auc}, and the number will never go stale. Then run: cvaudit rebuild FOLDER --answers THIS_FILE
 """
@@ -103,7 +106,9 @@ def _questions(results: Results, readiness: Readiness) -> Iterator[Field]:
         block, key = place.split(".")
         is_rating = key in APPLICABILITY and block == "applicability"
         ask = "In the validation data: " * (block == "validation_judgements") + judgement.ask
-        hint = f"Suggested: {judgement.suggested}. {judgement.evidence}" if judgement.suggested else ""
+        hint = (
+            f"Suggested: {_SIGNALS[judgement.suggested].lower()}. {judgement.evidence}" if judgement.suggested else ""
+        )
         path = (block, key, "rating" if is_rating else "answer")
         yield Field(path, "", group, ask, hint, _RATINGS if is_rating else _SIGNALS, judgement.is_open)
         yield Field((block, key, "reason"), "", group, "Why, if you differ?" if judgement.suggested else "Why?")

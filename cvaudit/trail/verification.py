@@ -48,7 +48,7 @@ def verify_folder(root: Path, trusted: set[str], digest: str | None) -> Verifica
     raise CvauditError(str(root), "The folder has no ledger and no manifest.", "Name a trail or a release pack.")
 
 
-def check_entry(root: Path, entry: Entry) -> bool:
+def check_entry(root: Path, entry: Entry, exempt: tuple[str, ...] = ()) -> bool:
     """Raise at the first file that differs from the ledger. Returns whether restricted/ was there to be checked."""
     folder = root / str(entry.folder)
     if not folder.exists() and entry.staged_as and (root / entry.staged_as).exists():
@@ -57,17 +57,17 @@ def check_entry(root: Path, entry: Entry) -> bool:
         raise Mismatch(str(entry.folder), f"This folder was removed; ledger line {entry.line} lists it.")
     readable = os.access(folder / RESTRICTED, os.R_OK | os.X_OK)
     expected = {name: digest for name, digest in entry.outputs.items() if readable or name.split("/")[0] != RESTRICTED}
-    _compare(folder, expected, f"{entry.folder}/")
+    _compare(folder, expected, f"{entry.folder}/", exempt)
     return readable
 
 
 def _compare(folder: Path, expected: dict[str, str], prefix: str = "", exempt: tuple[str, ...] = ()) -> None:
     found = files_in(folder)
-    for name in sorted(found.keys() | expected.keys()):
+    for name in sorted((found.keys() | expected.keys()) - set(exempt)):
         if name not in found:
             raise Mismatch(prefix + name, "This file was removed.")
         if name not in expected:
-            if name not in exempt and not _LITTER.fullmatch(name):
+            if not _LITTER.fullmatch(name):
                 raise Mismatch(prefix + name, "This file was added.", "Move it elsewhere.")
         elif not found[name].is_file() or file_digest(found[name]) != expected[name]:
             raise Mismatch(prefix + name, "This file was edited.")

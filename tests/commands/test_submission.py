@@ -107,3 +107,12 @@ def test_another_file_is_not_taken_for_the_form(full_run, tmp_path):
         with pytest.raises(CvauditError, match="not the TRIPOD"):
             cvaudit.fill_form(full_run.folder, other, tmp_path / "filled.pdf")
     assert not (tmp_path / "filled.pdf").exists()
+
+
+def test_answers_typed_into_the_folders_own_file_are_kept_and_the_trail_still_verifies(copied_run):
+    file = copied_run / "questions/answers.yaml"
+    file.write_bytes(file.read_bytes().replace(b'funding: ""', b'funding: "A charity."'))
+    rebuilt = cvaudit.rebuild(copied_run, answers=file, formats="html")
+    assert b"A charity." in (rebuilt.folder / "inputs/answers.yaml").read_bytes()
+    assert rebuilt.results.checklists.tripod_ai["18a"].status == "reported"
+    assert cvaudit.verify(copied_run.parent).intact

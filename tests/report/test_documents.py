@@ -132,14 +132,16 @@ def test_a_spreadsheet_gets_numbers_as_numbers():
 
 def test_letters_that_no_font_has_give_a_message_and_not_boxes(tmp_path):
     study = write_study(tmp_path, columns={"age": {"type": "number", "label": "Age \U0010fffd"}})
-    run = cvaudit.run(study, out=tmp_path / "audit", formats="pdf", bootstrap=0)
+    run = cvaudit.run(study, out=tmp_path / "audit", formats="pdf,docx", bootstrap=0)
     assert "No installed font" in run.notices[0] and "No PNG" in run.notices[1]
-    assert [path.name for path in run.folder.glob("report.*")] == ["report.html"]
+    assert sorted(path.name for path in run.folder.glob("report.*")) == ["report.docx", "report.html"]
 
 
 def test_without_pango_the_rest_is_written_and_the_install_line_given(tmp_path):
     no_pango = "import cffi\ndef absent(*_): raise OSError('no library')\ncffi.FFI.dlopen = absent"
-    done = command("run", write_study(tmp_path), "--bootstrap", 0, "--json", cwd=tmp_path, prelude=no_pango)
+    done = command(
+        "run", write_study(tmp_path), "--bootstrap", 0, "--jobs", 1, "--json", cwd=tmp_path, prelude=no_pango
+    )
     assert done.returncode == 0 and done.stdout.startswith("{")
     assert pdf.pango_install_line() in done.stderr
     assert sorted(path.suffix for path in tmp_path.glob("audit/0001-run/report.*")) == [".docx", ".html"]
