@@ -52,8 +52,8 @@ def score(model, cohort):
     return Scored(model.predict(cohort.values), cohort.outcome, cohort.people)
 
 
-@np.errstate(all="ignore")
 def trial(rows, replicates, kind, seed):
+    np.seterr(all="ignore")
     rng = np.random.default_rng([rows, seed])
     model = {"kind": "ridge", "C": 1} if kind == "ridge" else {"kind": kind}
     recipe = Recipe(predictors=[*NUMBERS, *BINARIES], missing={"indicators": True}, model=model)

@@ -62,6 +62,7 @@ class Selection:
     eligible: Cohort  # held-out rows included
     development: Branch
     validation: dict[str, Branch]
+    notes: tuple[str, ...]
 
 
 def select(study: Study, eligibility: Sequence[Condition], main: Cohort, external: dict[str, Cohort]) -> Selection:
@@ -80,7 +81,12 @@ def select(study: Study, eligibility: Sequence[Condition], main: Cohort, externa
         else:
             validation[name] = _external(_eligible(external[name], eligibility), development)
     flow = Flow(rows=len(main), exclusions=trunk.exclusions, eligible=len(pool))
-    return Selection(flow, pool, Branch(development, len(development)), validation)
+    notes = tuple(
+        f"Rows for which '{condition.text}' cannot be judged, because a value is missing, stayed in development."
+        for condition in study.held_out.values()
+        if not evaluate(condition, development.values)[1].all()
+    )
+    return Selection(flow, pool, Branch(development, len(development)), validation, notes)
 
 
 def _eligible(cohort: Cohort, conditions: Sequence[Condition]) -> Branch:

@@ -1,6 +1,8 @@
 """scikit-learn classifiers behind the same preprocessing as the regressions."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -16,6 +18,8 @@ from cvaudit.model.problem import Problem, Table
 # Large leaves and shallow trees, because the aim is a risk rather than a class.
 FOREST: dict[str, Any] = {"n_estimators": 200, "min_samples_leaf": 10, "max_features": "sqrt"}
 BOOSTING: dict[str, Any] = {"max_iter": 150, "learning_rate": 0.04, "max_depth": 3, "min_samples_leaf": 20}
+
+_FAILED, _REMEDY = "the classifier failed", "Check its parameters, and that a predictor varies."
 
 
 def random_forest() -> Any:
@@ -36,6 +40,16 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+@contextmanager
+def _running(classifier: Any) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
+            yield
+    except (ValueError, TypeError, ArithmeticError) as error:
+        # The library's own text may quote patients' values.
+        raise FitError(_FAILED, f"{type(classifier).__name__} raised {type(error).__name__}.", _REMEDY) from None
+
+
 def require_classifier(classifier: Any) -> None:
     if isinstance(classifier, type) or not all(hasattr(classifier, name) for name in ("get_params", "predict_proba")):
         remedy = "Pass a scikit-learn classifier that has predict_proba, such as RandomForestClassifier()."
@@ -49,11 +63,12 @@ class Committee:
     members: list[tuple[Any, Indices, Floats, Floats]]
 
     def __call__(self, terms: Floats) -> Floats:
-        with _thread_pools().limit(limits=1):
-            risks = [
-                fitted.predict_proba((terms[kept].T - mean) / spread)[:, 1]
-                for fitted, kept, mean, spread in self.members
-            ]
+        risks = []
+        for fitted, kept, mean, spread in self.members:
+            with _running(fitted):
+                risks.append(fitted.predict_proba((terms[kept].T - mean) / spread)[:, 1])
+        if not np.isfinite(risks).all():
+            raise FitError(_FAILED, "The classifier gave risks that are not numbers.", _REMEDY)
         return np.mean(risks, axis=0, dtype=float)
 
     @property
@@ -74,15 +89,8 @@ def train(template: Any, problem: Problem, tables: list[Table], weights: Floats,
             classifier.set_params(class_weight=problem.recipe.model.class_weight)
         # Rows are written out in full, since not every classifier takes weights.
         copies = np.arange(len(table.y)).repeat(1 if problem.imputes else weights[table.rows].astype(np.intp))
-        try:
-            with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
-                classifier.fit(table.x[1:].T[copies], table.y[copies].astype(int))
-        except (ValueError, TypeError, ArithmeticError) as error:
-            # The library's own text may quote patients' values.
-            cause = f"{type(template).__name__} could not be fitted: it raised {type(error).__name__}."
-            raise FitError(
-                "the classifier failed", cause, "Check its parameters, and that a predictor varies."
-            ) from None
+        with _running(classifier):
+            classifier.fit(table.x[1:].T[copies], table.y[copies].astype(int))
         kept = table.kept[1:]
         members.append((classifier, kept, table.mean[kept], table.spread[kept]))
     return Committee(members)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cvaudit.evidence.numbers import listed
-from cvaudit.evidence.saved_model import Factor, ModelInput
+from cvaudit.evidence.saved_model import MAX_TERMS, Factor, ModelInput
 from cvaudit.model.arrays import Floats
 from cvaudit.model.failure import FitError
 from cvaudit.model.grids import inner_range, round_grid, tidy
@@ -16,7 +16,6 @@ from cvaudit.model.terms import REFUSED, transformed
 from cvaudit.study.recipe import Predictor, Recipe
 from cvaudit.study.schema import Schema
 
-MAX_PARAMETERS = 2_000
 VALUES_PER_KNOT = 5
 
 # Harrell (2015), table 2.3.
@@ -46,8 +45,8 @@ def lay_out(recipe: Recipe, schema: Schema, frame: pd.DataFrame) -> Layout:
     if recipe.missing.indicators:
         gapped = (name for name in inputs if schema.columns[name].is_numeric and frame[name].isna().any())
         terms += [(Factor(input=name, kind="missing"),) for name in gapped]
-    if len(terms) > MAX_PARAMETERS:
-        cause = f"The model has {len(terms):,} parameters, and the limit is {MAX_PARAMETERS:,}."
+    if len(terms) > MAX_TERMS:
+        cause = f"The model has {len(terms):,} parameters, and the limit is {MAX_TERMS:,}."
         raise FitError("too many parameters", cause, "Merge levels, or remove predictors or interactions.")
     names = [term_name(term) for term in terms]
     if doubled := [name for name, count in Counter([*names, "intercept"]).items() if count > 1]:
@@ -109,7 +108,12 @@ def _knots(values: Floats, count: int | None) -> tuple[float, ...]:
     if not count or len(values) < VALUES_PER_KNOT * count:
         return ()
     knots = np.quantile(values, KNOT_QUANTILES[count])
-    return tuple(knots) if (np.diff(knots) > 0).all() else ()
+    return tuple(knots) if are_distinct(knots) else ()
+
+
+def are_distinct(knots: Floats) -> bool:
+    """By more than rounding error."""
+    return bool((knots[1:] - knots[:-1]).min() > 1e-8 * (knots[-1] - knots[0]))
 
 
 def _usual(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cvaudit.model.arrays import Floats, Indices
 from cvaudit.model.failure import FitError
-from cvaudit.model.layout import KNOT_QUANTILES, lay_out
+from cvaudit.model.layout import KNOT_QUANTILES, are_distinct, lay_out
 from cvaudit.model.mice import impute
 from cvaudit.model.terms import Expansion, Preprocessing, encode
 from cvaudit.study.recipe import Recipe
@@ -148,7 +148,7 @@ class _Learner:
             learned[index] = np.bincount(codes, weights[rows]).argmax()
         fills, knots = learned[: len(self._whole.fills)], learned[len(self._whole.fills) :]
         for own in self._splines:
-            if (knots[own][1:] <= knots[own][:-1]).any():
+            if not are_distinct(knots[own]):
                 knots[own] = np.nan
         return Preprocessing(fills, knots)
 

@@ -15,21 +15,16 @@ from cvaudit.model.grids import curve, tidy
 from cvaudit.model.inference import Inference, infer
 from cvaudit.model.layout import Factors
 from cvaudit.model.problem import Problem
-from cvaudit.model.terms import encode, transformed, untransformed
+from cvaudit.model.terms import REFUSED, encode, transformed, untransformed
 from cvaudit.study.recipe import Predictor, Recipe
 
 FEWEST_TRACED = 11  # a mean of fewer imputed values comes too near a donor's own
 
 
 def summarise(
-    built: Built,
-    recipe: Recipe,
-    cohort: Cohort,
-    flagged: dict[str, int],
-    replicates: Floats | None,
-    content: bytes | None,
+    built: Built, recipe: Recipe, cohort: Cohort, flagged: dict[str, int], replicates: Floats | None
 ) -> Model:
-    """`replicates` has their standardised coefficients; `content` is model.json, where it already exists."""
+    """`replicates` has their standardised coefficients."""
     saved, problem, fitted = built.saved, built.problem, built.fitted
     inference = infer(problem, fitted) if problem and fitted else None
     terms = problem.layout.terms if problem else {term.name: term.factors for term in saved.terms} if saved else {}
@@ -54,7 +49,7 @@ def summarise(
         imputation=_imputation(problem, fitted) if problem and fitted else None,
         notes=built.notes,
         saved=saved,
-        sha256=hashlib.sha256(content or saved.to_json()).hexdigest() if saved else None,
+        sha256=hashlib.sha256(built.file or saved.to_json()).hexdigest() if saved else None,
     )
 
 
@@ -121,6 +116,7 @@ def _predictors(
 ) -> tuple[PredictorUse, ...]:
     saved, inputs, uses = built.saved, built.scorer.inputs, []
     values = encode(inputs, cohort.values.iloc[:: max(1, len(cohort) // 200)])
+    values = np.where(values == REFUSED, 0.0, values)  # an unseen level would leave every mean risk undefined
     for index, (spec, stored) in enumerate(zip(inputs, saved.inputs if saved else inputs, strict=True)):
         own = [number for number, term in enumerate(terms) if any(factor.input == stored.name for factor in term)]
         expect = recipe.predictors.get(spec.name, Predictor()).expect

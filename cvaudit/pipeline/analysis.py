@@ -15,7 +15,7 @@ from cvaudit.model.development import develop
 from cvaudit.model.scoring import RiskModel
 from cvaudit.model.terms import REFUSED, encode_one
 from cvaudit.pipeline.description import describe, follow_up
-from cvaudit.pipeline.modelling import Outcome, Setting, carry_out
+from cvaudit.pipeline.modelling import Modelled, Setting, Validated, fit_and_score, validate
 from cvaudit.pipeline.sensitivity import vary
 from cvaudit.study.plan import Study
 from cvaudit.study.recipe import Recipe
@@ -56,30 +56,33 @@ def analyse(
 
 def _findings(gated: Results, setting: Setting, classifier: Any) -> dict[str, Any]:
     study = setting.study
-    primary = carry_out(setting, study.primary, classifier, "Bootstrap")
-    evaluated = {name: scored for name, scored in primary.scored.items() if name != "apparent"}
+    modelled = fit_and_score(setting, study.primary, classifier)
+    evaluated = {name: scored for name, scored in modelled.scored.items() if name != "apparent"}
     kinds = dict.fromkeys(study.plan.validation.recalibrate)
+    findings = describe(gated, study, modelled) | follow_up(study, modelled.selection.eligible)
+    findings["explanation"] = _explanation(study, modelled)
+    findings["clusters"] = _clusters(setting, modelled, classifier)
+    findings["updates"] = tuple(recalibrate(name, kind, scored) for name, scored in evaluated.items() for kind in kinds)
+    primary = validate(setting, modelled, study.primary.replicates, "Bootstrap")
     return {
-        **describe(gated, study, primary),
-        **follow_up(study, primary.selection.eligible),
+        **findings,
         **_sample_sizes(study, primary),
         "model": primary.model,
         "performance": primary.performance,
         "bootstrap": primary.bootstrap,
-        "explanation": _explanation(study, primary),
-        "clusters": _clusters(setting, primary, classifier),
-        "updates": tuple(recalibrate(name, kind, scored) for name, scored in evaluated.items() for kind in kinds),
         "sensitivity": {name: vary(setting, name, primary, classifier) for name in study.sensitivity},
     }
 
 
-def _sample_sizes(study: Study, primary: Outcome) -> dict[str, Any]:
+def _sample_sizes(study: Study, primary: Validated) -> dict[str, Any]:
     """From the anticipated C statistic if the study states one, else the corrected, else the apparent."""
     aucs = {name: result.auc.estimate for name, result in primary.performance.items()}
     aucs["anticipated"] = study.plan.sample_size.c_statistic
-    source = next((name for name in ("anticipated", "corrected") if aucs.get(name) is not None), primary.own_set)
+    source = next(
+        (name for name in ("anticipated", "corrected") if aucs.get(name) is not None), primary.modelled.own_set
+    )
     parameters, sizes = primary.model.parameters, dict[str, Any](validation_size={})
-    for name, scored in primary.scored.items():
+    for name, scored in primary.modelled.scored.items():
         facts: dict[str, Any] = {"available": len(scored.y)}
         rate = scored.events / max(len(scored.y), 1)
         if name == "apparent":
@@ -90,9 +93,9 @@ def _sample_sizes(study: Study, primary: Outcome) -> dict[str, Any]:
     return sizes
 
 
-def _explanation(study: Study, primary: Outcome) -> Explanation | None:
+def _explanation(study: Study, primary: Modelled) -> Explanation | None:
     scorer, scored = primary.built.scorer, primary.scored[primary.own_set]
-    if not primary.model.predictors or not scored.rarer_class:
+    if not (primary.built.problem or primary.built.saved) or not scored.rarer_class:
         return None
     inputs = {spec.name: spec for spec in scorer.inputs}
     for name, value in study.example.items():
@@ -100,12 +103,10 @@ def _explanation(study: Study, primary: Outcome) -> Explanation | None:
             raise CvauditError(f"example.{name}", f"'{name}' is not a predictor.", "Remove it from the example.")
         if value not in inputs[name].levels if isinstance(value, str) else encode_one(inputs[name], value) == REFUSED:
             raise CvauditError(f"example.{name}", f"The model cannot score this value of '{name}'.", "Choose another.")
-    cohort = primary.selection.development.cohort
-    cohort = cohort.where(cohort.values.index.isin(primary.rows[primary.own_set]))
-    return explain(scorer, cohort, study.example, study.plan.seed)
+    return explain(scorer, primary.cohorts[primary.own_set], study.example, study.plan.seed)
 
 
-def _clusters(setting: Setting, primary: Outcome, classifier: Any) -> Clusters | None:
+def _clusters(setting: Setting, primary: Modelled, classifier: Any) -> Clusters | None:
     study, cohort = setting.study, primary.selection.development.cohort
     if study.clusters is None:
         return None

@@ -10,11 +10,11 @@ from cvaudit.evidence.description import Comparison
 from cvaudit.evidence.results import Design, Results
 from cvaudit.extract.cohort import Cohort, evaluate
 from cvaudit.model.intervals import repeats
-from cvaudit.pipeline.modelling import Outcome
+from cvaudit.pipeline.modelling import Modelled
 from cvaudit.study.plan import Study
 
 
-def describe(gated: Results, study: Study, primary: Outcome) -> dict[str, Any]:
+def describe(gated: Results, study: Study, primary: Modelled) -> dict[str, Any]:
     """Fields of Results."""
     schema, selection = study.schema, primary.selection
     predictors = [spec.name for spec in primary.built.scorer.inputs]
@@ -48,7 +48,7 @@ def describe(gated: Results, study: Study, primary: Outcome) -> dict[str, Any]:
     return {"design": design, "flow": selection.flow, **_summaries(gated, study, primary, predictors), **tables}
 
 
-def _summaries(gated: Results, study: Study, primary: Outcome, predictors: list[str]) -> dict[str, Any]:
+def _summaries(gated: Results, study: Study, primary: Modelled, predictors: list[str]) -> dict[str, Any]:
     cohorts = {}
     for name, planned in study.plan.validation.cohorts.items():
         cohorts[name] = primary.selection.validation[name].summary(

@@ -39,56 +39,69 @@ class Setting:
 
 
 @dataclass(frozen=True, repr=False)
-class Outcome:
+class Modelled:
+    """An analysis short of its bootstrap, so that a mistake in the study shows before the long wait."""
+
     recipe: Recipe
     selection: Selection  # as analysed
+    implausible: dict[str, int]  # in development, before the study's policy
     built: Built
     own_set: str  # "apparent", or "evaluation" for a given model
+    cohorts: dict[str, Cohort]  # the rows of each set that the model could score
     scored: dict[str, Scored]
-    rows: dict[str, np.ndarray]  # of each set, by position in its extract
     performance: dict[str, Performance]
+
+
+@dataclass(frozen=True, repr=False)
+class Validated:
+    modelled: Modelled
+    performance: dict[str, Performance]  # with the corrected set
     model: Model
     bootstrap: Bootstrap | None
     replicates: Replicates | None  # only if they support a correction
 
 
-def carry_out(setting: Setting, analysis: Analysis, classifier: Any, label: str) -> Outcome:
-    study, plan = setting.study, setting.study.plan
-    recipe, ready, content = _ready_made(setting, analysis.recipe, classifier)
+def fit_and_score(setting: Setting, analysis: Analysis, classifier: Any) -> Modelled:
+    study = setting.study
+    recipe, ready = _ready_made(setting, analysis.recipe, classifier)
     columns = [spec.name for spec in ready.scorer.inputs] if ready else list(recipe.predictors)
     needed = columns if recipe.missing.method == "complete-case" else []
     if ready:
         needed = needed or [spec.name for spec in ready.scorer.inputs if spec.fill is None]
     chosen = select(study, analysis.eligibility, setting.main, setting.external)
     selection = _analysed(chosen, recipe, columns, needed)
-    cohort = selection.development.cohort
+    development = selection.development.cohort
     with progress.task("Fitting the model"):
-        built = ready or _build(recipe, cohort, study, classifier)
+        built = ready or _build(recipe, development, study, classifier)
     own_set = "apparent" if built.problem else "evaluation"
-    cohorts = {own_set: cohort} | {name: branch.cohort for name, branch in selection.validation.items()}
-    scored, rows, results = {}, {}, {}
-    with progress.task("Measuring performance", len(cohorts)) as advance:
-        for name, whole in cohorts.items():
-            scored[name], kept, unscored = _score(built.scorer, whole)
-            subgroups = {column: groups.split(kept, column, like=cohort) for column in study.subgroups}
-            rows[name] = kept.values.index.to_numpy()
-            results[name] = performance(scored[name], plan.thresholds, subgroups, unscored)
+    branches = {own_set: selection.development} | selection.validation
+    scored, cohorts, results = {}, {}, {}
+    with progress.task("Measuring performance", len(branches)) as advance:
+        for name, branch in branches.items():
+            scored[name], cohorts[name], unscored = _score(built.scorer, branch.cohort)
+            subgroups = {column: groups.split(cohorts[name], column, like=development) for column in study.subgroups}
+            results[name] = performance(scored[name], study.plan.thresholds, subgroups, unscored)
             advance(1)
+    implausible = {name: int(rows.sum()) for name, rows in chosen.development.cohort.implausible.items()}
+    return Modelled(recipe, selection, implausible, built, own_set, cohorts, scored, results)
+
+
+def validate(setting: Setting, modelled: Modelled, count: int, label: str) -> Validated:
+    plan, built, own_set, results = setting.study.plan, modelled.built, modelled.own_set, modelled.performance
     bootstrap, replicates = None, None
-    if built.problem and built.fitted and analysis.replicates:
-        resampler = Resampler(built.problem, built.fitted, scored[own_set], plan.thresholds, plan.seed)
-        tried = resampler.run(analysis.replicates, setting.workers, label)
-        bootstrap = correction.summary(scored[own_set], resampler, tried)
+    if built.problem and built.fitted and count:
+        resampler = Resampler(built.problem, built.fitted, modelled.scored[own_set], plan.thresholds, plan.seed)
+        tried = resampler.run(count, setting.workers, label)
+        bootstrap = correction.summary(modelled.scored[own_set], resampler, tried)
         if correction.is_usable(tried):
             corrected = correction.corrected_performance(results[own_set], resampler, tried)
             replicates, results = tried, {own_set: results[own_set], "corrected": corrected} | results
         else:
             built = replace(built, notes=(*built.notes, _MOSTLY_FAILED))
-    flagged = {name: int(rows.sum()) for name, rows in chosen.development.cohort.implausible.items()}
-    model = summarise(
-        built, recipe, cohort, flagged, replicates.records["standardised"] if replicates else None, content
-    )
-    return Outcome(recipe, selection, built, own_set, scored, rows, results, model, bootstrap, replicates)
+    built = replace(built, notes=(*built.notes, *modelled.selection.notes))
+    standardised = replicates.records["standardised"] if replicates else None
+    model = summarise(built, modelled.recipe, modelled.selection.development.cohort, modelled.implausible, standardised)
+    return Validated(modelled, results, model, bootstrap, replicates)
 
 
 _MOSTLY_FAILED = (
@@ -97,19 +110,19 @@ _MOSTLY_FAILED = (
 )
 
 
-def _ready_made(setting: Setting, recipe: Recipe, classifier: Any) -> tuple[Recipe, Built | None, bytes | None]:
+def _ready_made(setting: Setting, recipe: Recipe, classifier: Any) -> tuple[Recipe, Built | None]:
     """A given column or file, which decides for itself which columns it needs."""
     choice, schema = recipe.model, setting.study.schema
     if classifier is not None and not recipe.predictors:
         raise CvauditError("predictors", "The classifier has no predictors.", "List them in the study.")
     if classifier is None and choice.risk:
-        return recipe, given.risk_column(choice.risk, schema), None
+        return recipe, given.risk_column(choice.risk, schema)
     if classifier is None and choice.file:
         content = setting.model_files[choice.file]
         saved = SavedModel.from_json(content, choice.file)
         recipe = recipe.model_copy(update={"implausible": recipe.implausible or saved.implausible})
-        return recipe, given.from_file(saved, schema, choice.file), content
-    return recipe, None, None
+        return recipe, replace(given.from_file(saved, schema, choice.file), file=content)
+    return recipe, None
 
 
 def _build(recipe: Recipe, cohort: Cohort, study: Study, classifier: Any) -> Built:

@@ -1,5 +1,6 @@
 """Risks for new rows, from a saved model."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ def predict(model: Path | str, data: Source | str) -> pd.DataFrame:
         cause = "The model's rules for reading cells are damaged."
         raise CvauditError(str(model), cause, "Use the model.json of a run, unedited.") from None
     source = Path(data) if isinstance(data, str) else data
-    rows = read_rows(source, columns, missing=reading.missing, file=reading.file)
+    rows = _read(source, columns, reading)
     values = encode(saved.inputs, rows.values.mask(rows.implausible) if saved.implausible == "missing" else rows.values)
     risks = RiskModel.of(saved).risks(values)
     faults = [fault for pair in zip(saved.inputs, values, strict=True) for fault in _faults(saved, rows, *pair)]
@@ -55,6 +56,17 @@ def _load(path: Path) -> SavedModel:
         cause = f"The file cannot be read: {getattr(error, 'strerror', None) or error}."
         raise CvauditError(str(path), cause, "Name the model.json in a run's folder.") from None
     return SavedModel.from_json(content, str(path))
+
+
+def _read(source: Source, columns: dict[str, Column], reading: _Reading) -> Rows:
+    """New data may be laid out like the development extract (its sheet, no header row) or be an ordinary table."""
+    ordinary = reading.file.model_copy(update={"sheet": None, "names": None, "fill_down": ()})
+    # A header row would pass for a patient, but no patient passes for a header row.
+    first, second = (ordinary, reading.file) if reading.file.names else (reading.file, ordinary)
+    if first != second:
+        with suppress(CvauditError):
+            return read_rows(source, columns, missing=reading.missing, file=first)
+    return read_rows(source, columns, missing=reading.missing, file=second)
 
 
 def _column(spec: ModelInput) -> Column:

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.base import Estimate
 from cvaudit.evidence.numbers import listed
 from cvaudit.evidence.performance import SensitivityResult
 from cvaudit.model.fit import KINDS
-from cvaudit.pipeline.modelling import Outcome, Setting, carry_out
+from cvaudit.pipeline.modelling import Setting, Validated, fit_and_score, validate
 from cvaudit.study.plan import Analysis, Study
 from cvaudit.study.recipe import MissingValues, ModelChoice
 from cvaudit.validation.correction import corrected_difference
@@ -18,35 +16,36 @@ from cvaudit.validation.scored import difference
 COMPARED = ("auc", "brier")
 
 
-def vary(setting: Setting, name: str, primary: Outcome, classifier: Any) -> SensitivityResult:
+def vary(setting: Setting, name: str, primary: Validated, classifier: Any) -> SensitivityResult:
     study = setting.study
     analysis, changes = study.sensitivity[name], _changes(study, name)
     try:
-        outcome = carry_out(setting, analysis, None if study.plan.sensitivity[name].model else classifier, name)
+        modelled = fit_and_score(setting, analysis, None if study.plan.sensitivity[name].model else classifier)
+        varied = validate(setting, modelled, analysis.replicates, name)
     except CvauditError as error:
         return SensitivityResult(changes=changes, failure=f"{error.cause} {error.remedy}")
     return SensitivityResult(
         changes=changes,
-        model=outcome.model,
-        performance=outcome.performance,
-        bootstrap=outcome.bootstrap,
-        differences=_differences(outcome, primary, study.plan.seed),
+        model=varied.model,
+        performance=varied.performance,
+        bootstrap=varied.bootstrap,
+        differences=_differences(varied, primary, study.plan.seed),
     )
 
 
-def _differences(outcome: Outcome, primary: Outcome, seed: int) -> dict[str, dict[str, Estimate]]:
-    differences = {}
-    for name, scored in outcome.scored.items():
-        other = primary.own_set if name == outcome.own_set else name
-        if not len(scored.y) or not np.array_equal(outcome.rows[name], primary.rows[other]):
+def _differences(varied: Validated, primary: Validated, seed: int) -> dict[str, dict[str, Estimate]]:
+    differences, ours, theirs = {}, varied.modelled, primary.modelled
+    for name, scored in ours.scored.items():
+        other = theirs.own_set if name == ours.own_set else name
+        if not len(scored.y) or not ours.cohorts[name].values.index.equals(theirs.cohorts[other].values.index):
             continue
-        differences[name] = {measure: difference(scored, primary.scored[other], measure) for measure in COMPARED}
-        honest = [side.replicates or side.own_set == "evaluation" for side in (outcome, primary)]
-        if name == outcome.own_set and all(honest) and (outcome.replicates or primary.replicates):
+        differences[name] = {measure: difference(scored, theirs.scored[other], measure) for measure in COMPARED}
+        honest = [side.replicates or side.modelled.own_set == "evaluation" for side in (varied, primary)]
+        if name == ours.own_set and all(honest) and (varied.replicates or primary.replicates):
             # A given model has no optimism, so it is set against the corrected estimate, never the apparent one.
-            sides = (scored, outcome.replicates), (primary.scored[other], primary.replicates)
+            sides = (scored, varied.replicates), (theirs.scored[other], primary.replicates)
             corrected = {measure: corrected_difference(measure, *sides, seed) for measure in COMPARED}
-            differences["corrected" if outcome.replicates else name] = corrected
+            differences["corrected" if varied.replicates else name] = corrected
     return differences
 
 

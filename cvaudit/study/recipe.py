@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from cvaudit.evidence.saved_model import MAX_FACTORS, MAX_TERMS
 from cvaudit.study.equation import parse_term
 from cvaudit.study.schema import Schema
 from cvaudit.study.yaml_file import KeyFault, KeyPath, Settings
@@ -59,7 +60,7 @@ class ModelChoice(Settings):
     risk: str | None = None
     file: str | None = None
     intercept: float | None = None
-    coefficients: dict[str, float] = {}
+    coefficients: dict[str, float] = Field({}, max_length=MAX_TERMS)
 
     @model_validator(mode="after")
     def _keys_suit_kind(self) -> Self:
@@ -125,6 +126,8 @@ def _equation_predictors(
     predictors, seen = {}, set()
     for text in model.coefficients:
         factors = parse_term(text, schema, listed, (*path, text))
+        if len(factors) > MAX_FACTORS:
+            raise KeyFault((*path, text), f"A term may multiply at most {MAX_FACTORS} factors.", "Simplify it.")
         if (key := tuple(sorted(map(repr, factors)))) in seen:
             raise KeyFault((*path, text), f"The term '{text}' is given twice.", "Keep one.")
         seen.add(key)

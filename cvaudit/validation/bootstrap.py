@@ -103,10 +103,10 @@ class Resampler:
             weights = resample(problem.people, rng)
             try:
                 fitted = fit(problem, weights, rng, self._start)
+                risks = fitted.risks(problem)
             except FitError as error:
                 failures[error.reason] += 1
                 continue
-            risks = fitted.risks(problem)
             ranking = Ranking(risks, problem.y)
             if not self._out_of_bag:
                 inside.append(statistics.read(ranking.tally(weights)))

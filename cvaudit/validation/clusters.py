@@ -60,10 +60,10 @@ def _held_out(
     y = cohort.outcome[rows]
     try:
         scorer = model(cohort.where(~np.isin(people, people[rows]))) if callable(model) else model
+        risks = scorer.predict(cohort.values.iloc[rows])
     except FitError as error:
         failed = Estimate(reason=f"no model could be fitted without the site ({error.reason})")
         return Measures(n=len(y), events=int(y.sum()), **dict.fromkeys(MEASURES, failed)), {}
-    risks = scorer.predict(cohort.values.iloc[rows])
     scored = Scored(risks, y, people[rows]).where(~np.isnan(risks))
     measures = scored.group_measures()
     return measures, {name: scored.error(name) for name in POOLED if getattr(measures, name).low is not None}

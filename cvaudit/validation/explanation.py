@@ -93,7 +93,7 @@ def _local_effects(model: RiskModel, values: Floats, index: int, points: Floats)
     return effect - (effect[:-1] + effect[1:]) @ counts / (2 * counts.sum()) + model.risks(values).mean()
 
 
-def typical_value(spec: ModelInput, cells: pd.Series) -> float:
+def _typical_value(spec: ModelInput, cells: pd.Series) -> float:
     """Encoded: the model's own fill, or else the cohort's median or mode."""
     if spec.fill is not None:
         return encode_one(spec, spec.fill)
@@ -107,13 +107,13 @@ def _example(
     leading: list[str],
     rng: np.random.Generator,
 ) -> Example:
-    """Unless the study describes the patient, they are typical but for the three leading predictors."""
-    typical = np.array([typical_value(spec, frame[spec.name]) for spec in model.inputs])
+    """Unless the study describes the patient, they are typical but for the four leading predictors."""
+    typical = np.array([_typical_value(spec, frame[spec.name]) for spec in model.inputs])
     shown: list[float | str] = []
     for index, spec in enumerate(model.inputs):
         value = stated.get(spec.name, decode_one(spec, typical[index]))
-        if not stated and spec.name in leading[:3]:
-            value = _riskier(model, typical, index, frame[spec.name])
+        if not stated and spec.name in leading[:4]:
+            value = _atypical(model, typical, index, frame[spec.name])
         shown.append(value if isinstance(value, str) else tidy(value))
     patient = np.array([encode_one(spec, value) for spec, value in zip(model.inputs, shown, strict=True)])
     ends = np.column_stack([typical, patient])
@@ -131,15 +131,16 @@ def _example(
     )
 
 
-def _riskier(model: RiskModel, typical: Floats, index: int, cells: pd.Series) -> float | str:
-    """The level, or the rounded quartile, with the highest risk."""
+def _atypical(model: RiskModel, typical: Floats, index: int, cells: pd.Series) -> float | str:
+    """Of the other levels, or the rounded quartiles, the one with the highest risk."""
     spec = model.inputs[index]
     choices: list[float | str] = [*spec.levels] or [0.0, 1.0]
     if spec.type in ("number", "integer"):
         quartiles = cells.quantile([0.25, 0.75]).fillna(decode_one(spec, typical[index]))
         choices = [float(round(value)) if spec.type == "integer" else tidy(value, 2) for value in quartiles]
-    trials = _with(np.tile(typical[:, None], len(choices)), index, np.array([encode_one(spec, c) for c in choices]))
-    risks = model.risks(trials)
+    points = np.array([encode_one(spec, choice) for choice in choices])
+    risks = model.risks(_with(np.tile(typical[:, None], len(points)), index, points))
+    risks[np.isclose(points, typical[index], rtol=1e-11, atol=0)] = np.nan
     return decode_one(spec, typical[index]) if np.isnan(risks).all() else choices[np.nanargmax(risks)]
 
 

@@ -161,3 +161,9 @@ def test_published_bone_marrow_relapse(shared):
     times, _, variance = aalen_johansen(years.to_numpy(), (rows.Status == 1).to_numpy(), (rows.Status > 0).to_numpy())
     errors = [np.sqrt(variance[times <= year][-1]) for year in (1, 1.5, 2, 3)]
     assert errors == approx([0.0360, 0.0463, 0.0489, 0.0514], abs=6e-5)
+
+
+def test_rows_that_a_split_cannot_place_are_pointed_out():
+    results = small(validation={"cohorts": {"high": {"kind": "temporal", "where": "urea > 12"}}})
+    assert results.cohort.n + results.cohorts["high"].n == 900
+    assert "'urea > 12' cannot be judged" in results.model.notes[0]

@@ -54,3 +54,8 @@ def test_trees_are_seeded_and_explained(kind):
 def test_a_classifier_without_risks_is_refused():
     with pytest.raises(CvauditError, match="predict_proba"):
         small(options={"classifier": LinearSVC()})
+
+
+def test_a_classifier_that_cannot_predict_is_named():
+    with pytest.raises(CvauditError, match="KNeighborsClassifier raised ValueError"):
+        small(options={"classifier": KNeighborsClassifier(5000)})

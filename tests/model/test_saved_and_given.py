@@ -180,3 +180,15 @@ def test_a_mistaken_term_is_named(term, message):
 def test_a_points_score_is_not_taken_for_a_risk():
     with pytest.raises(CvauditError, match="outside 0 to 1"):
         small(model={"kind": "given", "risk": "days"})
+
+
+def test_a_model_from_a_file_without_a_header_reads_both_layouts(tmp_path):
+    saved = original().model.saved.model_copy(update={"reading": {"file": {"names": list(patients())}}})
+    (tmp_path / "bare.json").write_bytes(saved.to_json())
+    for header in (True, False):
+        patients().to_csv(tmp_path / "new.csv", index=False, header=header)
+        assert predict(tmp_path / "bare.json", tmp_path / "new.csv").equals(predict(saved_at(tmp_path), patients()))
+
+
+def test_unscored_rows_leave_the_directions_of_a_saved_model_alone():
+    assert [use.direction for use in evaluated_file().model.predictors] == ["higher", None, "higher", "higher"]

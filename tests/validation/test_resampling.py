@@ -115,3 +115,9 @@ def test_the_direction_of_a_predictor(shape, direction):
     frame = cohort(3000)
     frame["died"] = np.random.default_rng(9).random(3000) < shape(frame.age) / 100
     assert small(frame, predictors={"age": {"spline": 3}}).model.predictors[0].direction == direction
+
+
+def test_the_default_example_differs_in_each_leading_predictor():
+    frame = cohort()
+    example = small(frame.assign(smoker=(frame.smoker == 1) | (frame.age > 50))).explanation.example
+    assert all(part.contribution for part in example.contributions)
