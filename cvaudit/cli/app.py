@@ -35,7 +35,7 @@ def _root(
 def main() -> None:
     gc.set_threshold(200_000)  # importing and typesetting make many lasting objects, which the default keeps rescanning
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with progress.reported_to(ProgressBars()):
             app()

@@ -116,7 +116,8 @@ class Results(Evidence):
     def leading_sets(self) -> list[str]:
         """The most independent estimates. Cohorts of one kind lead together, so that the best is never picked out."""
         kinds = ([name for name, cohort in self.cohorts.items() if cohort.kind == kind] for kind in _INDEPENDENCE)
-        groups = [*kinds, *([name] for name in ("evaluation", "corrected", "apparent") if name in self.performance)]
+        groups: list[list[str]] = [*kinds]
+        groups += ([name] for name in ("evaluation", "corrected", "apparent") if name in self.performance)
         estimable = ([name for name in group if self.performance[name].auc.estimate is not None] for group in groups)
         return next(filter(None, estimable), groups[-1])
 

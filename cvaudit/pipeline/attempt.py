@@ -9,7 +9,7 @@ from os.path import relpath
 from pathlib import Path
 from typing import Any
 
-from cvaudit import __version__, progress
+from cvaudit import __version__
 from cvaudit.appraisal.appraise import appraise
 from cvaudit.errors import CvauditError, explained, suggestion
 from cvaudit.evidence.gate import Waiver
@@ -95,15 +95,14 @@ class Attempt:
     def finish(self, results: Results, answers: Answers, formats: Collection[str]) -> Audit:
         from cvaudit.report import questions
 
-        with progress.task("Writing the report"):
-            publication = published(appraise(results, answers), formats)
-            results = publication.results
-            if results.readiness:
-                publication.files[questions.ANSWERS_FILE] = questions.answers_file(results, answers)
-                publication.files[questions.FORM] = questions.form(results, answers)
-            write_files(self.staged, publication.files)
-            self.note(verdict=results.verdict)
-            return Audit(self.trail.commit(self.staged, self.entry), results, tuple(publication.notices))
+        publication = published(appraise(results, answers), formats)
+        results = publication.results
+        if results.readiness:
+            publication.files[questions.ANSWERS_FILE] = questions.answers_file(results, answers)
+            publication.files[questions.FORM] = questions.form(results, answers)
+        write_files(self.staged, publication.files)
+        self.note(verdict=results.verdict)
+        return Audit(self.trail.commit(self.staged, self.entry), results, tuple(publication.notices))
 
 
 @contextmanager

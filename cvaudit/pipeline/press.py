@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from cvaudit import progress
+
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
@@ -19,13 +21,16 @@ _helper: ContextVar["Connection | None"] = ContextVar("helper", default=None)
 
 def published(results: "Results", formats: Collection[str]) -> "Publication":
     """By the helper process if there is one. Should that fail, doing the work here gives the real error."""
-    if helper := _helper.get():
-        with suppress(EOFError, OSError):
-            helper.send((results, formats))
-            return helper.recv()
-    from cvaudit.report.publish import publish
+    with progress.task("Writing the report", 1) as advance:
+        if helper := _helper.get():
+            with suppress(EOFError, OSError):
+                helper.send((results, formats))
+                while isinstance(reply := helper.recv(), float):
+                    advance(reply)
+                return reply
+        from cvaudit.report.publish import publish
 
-    return publish(results, formats)
+        return publish(results, formats, advance)
 
 
 @contextmanager
@@ -51,4 +56,5 @@ def _serve(caller: "Connection", gc_threshold: tuple[int, int, int]) -> None:
         from cvaudit.report.publish import publish, warm_up
 
         warm_up()
-        caller.send(publish(*caller.recv()))
+        results, formats = caller.recv()
+        caller.send(publish(results, formats, caller.send))

@@ -6,15 +6,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from cvaudit import progress
 from cvaudit.appraisal.answers import load_answers
 from cvaudit.appraisal.appraise import appraise
 from cvaudit.disclosure.protection import protected
 from cvaudit.errors import CvauditError
 from cvaudit.pipeline.attempt import FORMATS, chosen_formats, software_versions, write_files
+from cvaudit.pipeline.press import published
 from cvaudit.pipeline.recorded import Recorded
 from cvaudit.report.governance import governance_summary
-from cvaudit.report.publish import publish
 from cvaudit.trail import chain, pack
 from cvaudit.trail.entry import Entry, file_digest
 from cvaudit.trail.signatures import Signer
@@ -46,10 +45,9 @@ def release(
     if target.is_relative_to(recorded.trail.root):
         raise CvauditError(str(to), "A pack cannot lie inside the trail.", "Name a folder outside it.")
     run, entries = recorded.entry, recorded.trail.entries()
-    with progress.task("Writing the pack"):
-        shown = appraise(recorded.results, load_answers(recorded.answers), protected(recorded.results, threshold))
-        publication = publish(shown, formats)
-        files = publication.files | governance_summary(shown, run, entries, publication.formats)
+    shown = appraise(recorded.results, load_answers(recorded.answers), protected(recorded.results, threshold))
+    publication = published(shown, formats)
+    files = publication.files | governance_summary(shown, run, entries, publication.formats)
     approvals = tuple(entry.signature for entry in entries if entry.signature and entry.signature.digest == run.hash)
     manifest = pack.Manifest(
         run=str(run.folder), run_digest=run.hash, ledger_head=chain.head(entries), approvals=approvals

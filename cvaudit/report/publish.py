@@ -8,6 +8,7 @@ from typing import Any
 from cvaudit.appraisal import instruments
 from cvaudit.appraisal.instruments import CHECKLISTS
 from cvaudit.evidence.results import Results
+from cvaudit.progress import Advance
 from cvaudit.report import pdf
 from cvaudit.report.context import report_context
 from cvaudit.report.figure import Drawing, Figure, drawn
@@ -22,28 +23,32 @@ def warm_up() -> None:
     drawn(Figure("", "", "", 1, lambda canvas: None), with_png=False)
 
 
-def publish(results: Results, formats: Collection[str]) -> Publication:
+def publish(results: Results, formats: Collection[str], advance: Advance) -> Publication:
+    """`advance` is told each share of the work as it is done."""
     publication = Publication(results, set(formats))
     appended, letters = _appendices(results)
     template = "report.html.j2" if results.checklists else "check.html.j2"
     body = compose(template, appendices={name: letters[name] for name in appended}, **report_context(results))
-    drawings = {name: drawn(figure, "docx" in formats) for name, figure in body.figures.items()}
+    drawings = {}
+    for name, figure in body.figures.items():
+        drawings[name] = drawn(figure, with_png="docx" in formats)
+        advance(0.3 / len(body.figures))
     body.embed(drawings)
     checklists = None
     if "pdf" in formats:
         try:
-            checklists = _publish_pdfs(publication, body, appended, letters)
+            checklists = _publish_pdfs(publication, body, appended, letters, advance)
         except pdf.NoPdf as error:
             publication.notices.append(str(error))
-            formats = publication.formats = {*formats, "html"} - {"pdf"}  # so that there is always something to read
+            publication.formats = {*formats, "html"} - {"pdf"}  # so that there is always something to read
     checklists = checklists or _checklists(results, letters)
     for name in appended:
         body.tree.find(".//main").append(copy.deepcopy(checklists[name].tree.find(".//section")))
-    publication.files |= _documents("report", body, formats, drawings)
+    publication.files |= _documents("report", body, publication.formats, drawings)
     for name, page in checklists.items():
         for link in page.tree.iterfind(".//a[@href]"):
             link.set("href", f"../report.html{link.get('href')}")
-        publication.files |= _documents(f"checklists/{name}", page, formats, {})
+        publication.files |= _documents(f"checklists/{name}", page, publication.formats, {})
     if results.checklists:
         _publish_exhibits(publication, body, drawings)
     publication.files["results.json"] = publication.results.to_json()
@@ -70,15 +75,18 @@ def _checklists(results: Results, letters: dict[str, str]) -> dict[str, Page]:
 
 
 def _publish_pdfs(
-    publication: Publication, body: Page, appended: list[str], letters: dict[str, str]
+    publication: Publication, body: Page, appended: list[str], letters: dict[str, str], advance: Advance
 ) -> dict[str, Page]:
     """The body is laid out and numbered by itself, so that the checklists can cite its pages without moving them."""
     document = pdf.laid_out(body.to_html())
+    advance(0.25)
     results = _with_pages(publication.results, pdf.section_pages(document))
     checklists = _checklists(results, letters)
     documents = {name: pdf.laid_out(page.to_html()) for name, page in checklists.items()}
+    advance(0.1)
     files = {"report.pdf": pdf.written([document, *(documents[name] for name in appended)])}
     files |= {f"checklists/{name}.pdf": pdf.written([laid_out]) for name, laid_out in documents.items()}
+    advance(0.25)
     publication.files |= files
     publication.results = results
     return checklists

@@ -56,7 +56,7 @@ def by_hand(text, values, definitions):
 
 
 def test_the_equation_as_printed(full_run):
-    text = " ".join(html.parse(full_run.folder / "report.html").xpath("//ul[@class='equation']/li/text()"))
+    text = " ".join(html.parse(full_run.folder / "report.html").xpath("//ul[contains(@class, 'equation')]/li/text()"))
     _, *parts = re.split(r"(LP|S\d\(\w+\)) = ", text)
     definitions = dict(zip(parts[::2], parts[1::2], strict=True))
     fills = full_run.tables["predictors"].set_index("Predictor")["If missing"]

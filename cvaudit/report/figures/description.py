@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Rectangle
 
-from cvaudit.evidence.description import CohortSummary, Exclusion, Flow, FollowUp
+from cvaudit.evidence.description import CohortSummary, Exclusion, Flow, FollowUp, IncidenceStep
 from cvaudit.evidence.numbers import count, count_percent, counted, listed, share
 from cvaudit.evidence.results import Results
 from cvaudit.report.figure import GREY, Figure, line_style
 from cvaudit.report.figures import marks
 from cvaudit.report.tables.gate import with_unit
 
+_MOST_STEPS = 400
 _ACROSS = 3
 _LINE = 0.155  # inches
 _GAP = 1.6  # lines between boxes
@@ -98,13 +99,19 @@ def flow(results: Results, steps: Flow, development: CohortSummary) -> Figure:
     )
 
 
+def _thinned(steps: list[IncidenceStep]) -> list[IncidenceStep]:
+    """The last step in each slice of time too narrow to see, so that the figure does not grow with the rows."""
+    slice_of_time = (steps[-1].time if steps else 0) / _MOST_STEPS or 1
+    return list({step.time // slice_of_time: step for step in steps}.values())
+
+
 def incidence(results: Results, follow_up: FollowUp) -> Figure:
     times = [point.time for point in follow_up.at_risk]
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.add_subplot()
         for index, (event, steps) in enumerate(results.incidence.items()):
-            known = [step for step in steps if step.estimate is not None]
+            known = _thinned([step for step in steps if step.estimate is not None])
             if known and times and not results.disclosure:  # level from its last event to the end of the axis
                 known.append(known[-1].model_copy(update={"time": max(known[-1].time, *times)}))
             x = [0, *(step.time for step in known)]
