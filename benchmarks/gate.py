@@ -90,18 +90,18 @@ def peer(shape, path):
 
 
 def measured(*command):
-    """Seconds, and the largest resident memory in GB, sampled every 20 ms."""
+    """Wall seconds, then the largest resident memory in GB and CPU seconds, both sampled every 20 ms."""
     import psutil
 
-    start, peak = time.perf_counter(), 0
+    start, peak, cpu = time.perf_counter(), 0, 0
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
+            peak, cpu = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
         time.sleep(0.02)
     if process.returncode not in (0, 1):
         sys.exit(f"Failed: {command}")
-    return time.perf_counter() - start, peak / 1e9
+    return time.perf_counter() - start, peak / 1e9, cpu
 
 
 def compare(shape, rows):
@@ -115,8 +115,8 @@ def compare(shape, rows):
         assert json.loads((out / "0001-check/results.json").read_bytes())["gate"]["rows"] == rows
         theirs = measured(sys.executable, "-P", __file__, "peer", shape, data)
     print(
-        f"{shape:<11}{rows:>11,} rows  cvaudit {ours[0]:5.1f} s {ours[1]:5.2f} GB  "
-        f"pandera {theirs[0]:5.1f} s {theirs[1]:5.2f} GB  "
+        f"{shape:<11}{rows:>11,} rows  cvaudit {ours[0]:5.1f} s (CPU {ours[2]:.1f}) {ours[1]:5.2f} GB  "
+        f"pandera {theirs[0]:5.1f} s (CPU {theirs[2]:.1f}) {theirs[1]:5.2f} GB  "
         f"{theirs[0] / ours[0]:.1f} times as fast, in {ours[1] / theirs[1]:.0%} of the memory",
         flush=True,
     )

@@ -96,6 +96,9 @@ def _as_labelled(proposal: Proposal) -> bool:
     unknown = [label for label in choices.values() if re.match(_UNKNOWN, label)]
     proposal.add_missing(unknown)
     choices = {code: label for code, label in choices.items() if label not in unknown}
+    if len(choices) > min(MAX_LEVELS, max(5, len(proposal.cells.codes) / QUOTABLE)):
+        proposal.leave_out("too many labelled codes to list; the labels may be people's names")
+        return True
     return bool(choices) and _adopt(proposal, 1, type="category", levels=levels_from_choices(choices))
 
 

@@ -198,9 +198,9 @@ class Table:
         return cls(name, header, first_row, lambda: ((block, 1 / len(blocks)) for block in blocks), **more)
 
 
-def refuse_size(place: str, columns: int, loaded_rows: int = 0) -> None:
+def refuse_size(place: str, columns: int, loaded_rows: int = 0, most: int = MAX_LOADED_CELLS) -> None:
     if columns > MAX_COLUMNS:
         raise CvauditError(place, f"There are over {MAX_COLUMNS:,} columns.", "Export only those that you need.")
-    if columns * loaded_rows > MAX_LOADED_CELLS:
-        cause = f"It spans over {MAX_LOADED_CELLS:,} cells, the limit for this format."
+    if columns * loaded_rows > most:
+        cause = f"It spans over {most:,} cells, the limit for this format."
         raise CvauditError(place, cause, "Clear stray cells far from the data, or export it as CSV or Parquet.")

@@ -31,6 +31,8 @@ def address(url: str) -> sql.URL:
         if not Path(parsed.database or "").is_file():  # connecting would create it
             raise CvauditError(str(parsed.database), "There is no such SQLite file.", "Check the path in the URL.")
         return parsed
+    if parsed.drivername in ("postgres", "postgresql"):
+        parsed = parsed.set(drivername="postgresql+psycopg")
     if parsed.get_backend_name() == "postgresql":
         parsed = parsed.set(query={"connect_timeout": str(CONNECT_SECONDS), **parsed.query})
     return parsed.set(password=os.environ.get(PASSWORD_VARIABLE))

@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from cvaudit.errors import CvauditError
 from cvaudit.extract.byte_stream import utf8_blocks
-from cvaudit.extract.cells import Block, Cells, Piece, Table, matches, refuse_size
+from cvaudit.extract.cells import Block, Cells, Piece, Table, matches, refuse_size, text_bytes
 from cvaudit.extract.header import SEARCHED_ROWS, Request, find_header, header_score
 from cvaudit.study.spelling import name_key
 
@@ -34,6 +34,7 @@ class _Lines:
     place: str
     separator: str
     width: int
+    keep_blank_rows: bool
     quoted: bool = False
     content: bytes = b""
 
@@ -62,12 +63,26 @@ class _Lines:
         if self.quoted:
             self._refuse_swallowed_rows(columns)
         strays = {row: RAGGED for row, text in skipped.items() if text.strip(f' \t"\x1a{self.separator}')}
-        return Block(columns, np.delete(np.arange(records), list(skipped)), records, strays)
+        block = Block(columns, np.delete(np.arange(records), list(skipped)), records, strays)
+        return self._without_empty_lines(block) if self.keep_blank_rows and self.width > 1 else block
+
+    def _without_empty_lines(self, block: Block) -> Block:
+        """Arrow gives an empty line and a row of blank cells alike."""
+        if len(block.without_empty_rows().rows) == len(block.rows):
+            return block
+        records = csv.reader(io.StringIO(self.content.decode(), newline=""), delimiter=self.separator)
+        try:
+            empty = [number for number, cells in enumerate(records) if not cells]
+        except csv.Error:
+            raise _long_line(self.place) from None
+        return block.without(np.flatnonzero(np.isin(block.rows, empty)))
 
     def _refuse_swallowed_rows(self, columns: list[Cells]) -> None:
         """Two stray quotation marks join the rows between them into one cell. Prose has a space after its commas."""
         cell = rf"\{self.separator}([^\s\{self.separator}][^\r\n\{self.separator}]*)?"
         for position, cells in enumerate(columns):
+            if text_bytes(cells.distinct)[1].min(initial=255) > ord("\r"):
+                continue
             after, before = min(self.width - 1 - position, 50), min(position, 50)
             pattern = rf"({cell}){{{after}}}[\r\n]+[^\r\n\{self.separator}]*({cell}){{{before}}}"
             if self.width > 2 and matches(cells.distinct, pattern).any():
@@ -97,7 +112,7 @@ def read_delimited(path: Path, request: Request) -> Table:
     header, start, notes = find_header(str(path), rows, request)
     header = _fitted(header, rows[start:])
     skipped = len("".join(lines[: ends[start - 1] if start else 0]).encode()) + 3 * text.startswith("\ufeff")
-    template = _Lines(str(path), separator, len(header))
+    template = _Lines(str(path), separator, len(header), request.keep_blank_rows)
     return Table(
         name=path.name,
         header=header,
@@ -147,7 +162,9 @@ def _pieces(path: Path, encoding: str | None, skipped: int, template: _Lines) ->
         raw, skipped = raw[skipped:], max(0, skipped - len(raw))
         quoted = b'"' in rest or b'"' in raw
         if block is None:
-            yield replace(template, quoted=quoted, content=b"".join((rest, raw, b"\n\n"))), share
+            last = (raw or rest)[-1:]
+            ending = last if last in (b"\n", b"\r") else b"\n\n" if last else b"\n"
+            yield replace(template, quoted=quoted, content=b"".join((rest, raw, ending))), share
         elif cut := _last_row_end(raw, rest.count(b'"') + raw.count(b'"') if quoted else 0):
             content = b"".join((rest, memoryview(raw)[:cut], raw[cut - 1 : cut]))
             rest = raw[cut:]

@@ -17,6 +17,8 @@ from cvaudit.extract.header import SEARCHED_ROWS, Request, find_header, header_s
 from cvaudit.extract.typed import damaged
 from cvaudit.study.spelling import name_key
 
+MAX_SHEET_CELLS = 50_000_000
+
 Errors = dict[tuple[int, int], str]
 
 _PLACE = re.compile(rb"""\br=["']([A-Z]+)([0-9]+)""")
@@ -98,11 +100,18 @@ def _sheet_members(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
         yield sheet.get("name"), target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _sheet_errors(path: Path, xml: bytes) -> Errors:
-    # calamine lays a sheet out as a full rectangle, so one far cell could exhaust memory.
-    last_row = max(map(int, re.findall(rb"""row [^>]*?\br=["']([0-9]+)""", xml)), default=0)
+def _refuse_far_cells(path: Path, xml: bytes) -> None:
+    """calamine lays a sheet out as a full rectangle, so one far cell could exhaust memory."""
     letters = set(re.findall(rb"""c r=["']([A-Z]{2,})[0-9]+["'][^>/]*>""", xml))
-    refuse_size(str(path), max(map(_column_number, letters), default=26), last_row)
+    columns = max(map(_column_number, letters), default=26)
+    rows = max(map(int, re.findall(rb"""row [^>]*?\br=["']([0-9]+)""", xml)), default=0)
+    if rows * columns > MAX_SHEET_CELLS:  # many of those rows may hold formatting alone
+        rows = max((int(cell[1]) for cell in re.finditer(rb"""c r=["'][A-Z]+([0-9]+)["'][^>/]*>""", xml)), default=0)
+    refuse_size(str(path), columns, rows, MAX_SHEET_CELLS)
+
+
+def _sheet_errors(path: Path, xml: bytes) -> Errors:
+    _refuse_far_cells(path, xml)
     errors = {}
     for found in _ERROR.finditer(xml):
         start = xml.rfind(b"<", 0, found.start())

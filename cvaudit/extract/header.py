@@ -29,6 +29,7 @@ class Request:
     file: FileSettings = field(default_factory=FileSettings)
     id: str | None = None
     patient: str | None = None
+    keep_blank_rows: bool = False  # where no id shows that a row of blank cells is nobody's
 
     @property
     def wanted(self) -> set[str]:

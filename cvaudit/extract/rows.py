@@ -36,8 +36,8 @@ def read_rows(
     file: FileSettings = FileSettings(),  # noqa: B008 - immutable
     id: str | None = None,
 ) -> Rows:
-    """`ids` is None when the extract has no such column."""
-    request = Request(columns, tuple(missing), file, id)
+    """`ids` is None when the extract has no such column. A row of blank cells is then kept, so that rows line up."""
+    request = Request(columns, tuple(missing), file, id, keep_blank_rows=True)
     extract = open_extract(source, request)
     blocks = list(_whole_blocks(extract, request))
     if not any(len(block.rows) for block, _ in blocks):

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cvaudit import progress
 from cvaudit.errors import CvauditError
 from cvaudit.extract.byte_stream import DECOMPRESSORS
 from cvaudit.extract.cells import Table, text_bytes
@@ -58,7 +59,8 @@ class Extract:
 
 
 def open_extract(source: Source, request: Request) -> Extract:
-    extract = _open(source, request)
+    with progress.task("Opening the extract"):
+        extract = _open(source, request)
     if request.file.fill_down:
         return replace(extract, tables=[filled_down(table, request) for table in extract.tables])
     return extract

@@ -28,7 +28,8 @@ def patients_only(place: str, block: Block, layout: Layout, request: Request) ->
         if cells.is_text and (pc.max(pc.binary_length(cells.distinct)).as_py() or 0) > MAX_CELL_BYTES:
             cause = f"A cell in column {position + 1} is over {MAX_CELL_BYTES:,} bytes long."
             raise CvauditError(place, cause, "Leave out that column, or look for a stray quotation mark.")
-    block = block.without_empty_rows()
+    if layout.id is not None or not request.keep_blank_rows:
+        block = block.without_empty_rows()
     found = {row: kind for row in _suspects(block, layout) if (kind := _kind(block, row, layout, request))}
     strays = block.strays | {int(block.rows[row]): kind for row, kind in found.items()}
     return replace(block, strays=strays).without(list(found))

@@ -10,6 +10,7 @@ from cvaudit.errors import CvauditError
 from cvaudit.evidence.gate import BaselineComparison, ColumnQuality, ColumnShift, Distribution, Finding, Gate
 from cvaudit.evidence.numbers import counted, listed, percent, significant
 from cvaudit.evidence.results import Results
+from cvaudit.extract.numbers import LARGEST
 from cvaudit.gate.census import QUOTABLE, Census
 from cvaudit.gate.findings import Observed, finding
 from cvaudit.gate.fingerprints import KEYS_IN_MEMORY, OUTCOME_BITS, Keys, among
@@ -146,7 +147,7 @@ def _unit(name: str, then: ColumnQuality, census: Census) -> Iterator[Finding]:
         return  # the schema has been brought up to date
     spread = census.valid if census.valid.rows > spread.rows / 2 else spread
     before, now = np.array([old.lower, old.median, old.upper]), spread.quantiles(0.25, 0.5, 0.75)
-    positive = (before > 0) & (now > 0)
+    positive = (before > 1 / LARGEST) & (now > 1 / LARGEST)
     if not positive[1] or min(before[2] - before[0], now[2] - now[0]) <= 0:
         return
     ratios, ratio = now[positive] / before[positive], now[1] / before[1]

@@ -119,6 +119,8 @@ def _reading(extract: Extract, seen: Observed) -> list[str]:
     notes += [*dict.fromkeys(note for table in extract.tables for note in table.notes), *seen.survey.conventions.notes]
     chosen = (name for name in layout.columns if schema.columns[name].position)
     notes += [f"Column {layout.columns[name] + 1} was read as {name}." for name in chosen]
+    if seen.tally.empty_rows:
+        notes.append("Rows with nothing in any cell were skipped.")
     if layout.filled_down:
         notes.append(f"Blanks in {listed(schema.file.fill_down)} took the value above them.")
     if layout.events and layout.id is not None:

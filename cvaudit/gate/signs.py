@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cvaudit.evidence.numbers import fixed
+from cvaudit.extract.numbers import LARGEST
 from cvaudit.extract.values import State
 from cvaudit.gate.census import QUOTABLE, Census, Counts, Spread
 from cvaudit.study.library import library
@@ -132,7 +133,7 @@ def _usual_decimals(spread: Spread) -> int:
 
 def two_scales(spread: Spread) -> tuple[Spread, Spread] | None:
     """Two clusters of positive values, with a gap between them that is wider than either, on a log scale."""
-    spread = spread.where((spread.values > 0) & ~np.isin(spread.values, list(USUAL_CODES)))
+    spread = spread.where((spread.values > 1 / LARGEST) & ~np.isin(spread.values, list(USUAL_CODES)))
     if len(spread) < _CONTINUOUS or spread.rows < 30:
         return None
     # Each step spans 1% of the rows, so that a few values in the gap do not hide it.

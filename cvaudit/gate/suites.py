@@ -3,13 +3,11 @@
 Its results and errors can quote cells, so only successes and counts are taken from them.
 """
 
-import hashlib
 import json
 import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +19,13 @@ from cvaudit.errors import CvauditError
 from cvaudit.evidence.gate import Finding
 from cvaudit.evidence.numbers import counted
 from cvaudit.extract.conventions import declared
-from cvaudit.extract.database import address, connected
 from cvaudit.extract.header import Request
 from cvaudit.extract.sources import DatabaseTable, Extract, Source
 from cvaudit.extract.values import State, parse
 from cvaudit.extract.whole import read_whole
-from cvaudit.gate.expectations import compile_suite, gx, new_context
+from cvaudit.gate.expectations import gx, new_context
 from cvaudit.gate.findings import Observed, Severity, finding
+from cvaudit.gate.in_database import database_suite, disagreements, table_batch
 from cvaudit.study.schema import Column
 from cvaudit.study.yaml_file import YamlFile
 
@@ -43,14 +41,14 @@ def run_suites(
     if not seen.tally.rows:
         return findings, notes
     with _silenced(), progress.task("Running Great Expectations"):
-        own = _database_suite(source, seen) if isinstance(source, DatabaseTable) else None
+        own = database_suite(source, seen) if isinstance(source, DatabaseTable) else None
         context = new_context()
         suites = {written: _read_suite(folder / written) for written in seen.schema.suites}
         if isinstance(source, DatabaseTable):
-            with _table_batch(context, source) as batch:
+            with table_batch(context, source) as batch:
                 results = {written: validate(batch, suite) for written, (suite, _) in suites.items()}
                 inside = validate(batch, own)
-            findings += _disagreements(inside, seen)
+            findings += disagreements(inside, seen)
             notes.append(f"{counted(len(inside), 'expectation')} compiled from the schema ran inside the database.")
         else:
             batch = frame_batch(context, _frame(extract, request, seen))
@@ -99,112 +97,30 @@ def _frame(extract: Extract, request: Request, seen: Observed) -> pd.DataFrame:
     return pd.DataFrame(frame)
 
 
-@contextmanager
-def _table_batch(context: Any, source: DatabaseTable) -> Iterator[Any]:
-    url = address(source.url)
-    schema, _, table = source.table.rpartition(".")
-    bare = url._replace(password=None).render_as_string()
-    settings = {"kwargs": {"connect_args": {"password": url.password}}} if url.password else {}
-    add = context.data_sources.add_sqlite if url.get_backend_name() == "sqlite" else context.data_sources.add_sql
-    try:
-        database = add("extract", connection_string=bare, create_temp_table=False, **settings)
-        quoted = [database.get_engine().dialect.identifier_preparer.quote(part) for part in (schema, table) if part]
-        asset = database.add_query_asset("extract", query=f"SELECT * FROM {'.'.join(quoted)}")
-        batch = asset.add_batch_definition_whole_table("all").get_batch()
-    except Exception:  # its errors have no common root, and can hold the URL
-        remedy = "Check your rights to the table, and that Great Expectations supports this database."
-        raise CvauditError(f"Table {source.table}", "Great Expectations cannot open it.", remedy) from None
-    try:
-        yield batch
-    finally:
-        database.get_engine().dispose()
-        database.get_execution_engine().close()
-
-
-def _database_suite(source: DatabaseTable, seen: Observed) -> Any:
-    """For the columns whose SQL type lets the database compare them as the gate does."""
-    layout, stored = seen.layout, {}
-    with connected(source.url, source.table) as (_, table):
-        kinds = [_python_type(column.type) for column in table.columns]
-    for name, position in layout.columns.items():
-        census = seen.tally.columns[name]
-        # SQLite lets text into a numeric column, and sorts it above every number.
-        spoilt = census.column.is_numeric and (census.clues["text"] or census.count(State.UNREADABLE))
-        stored[name] = layout.header[position], object if spoilt else kinds[position]
-    if seen.schema.id and layout.id is not None and not layout.events:
-        stored.setdefault(seen.schema.id, (layout.header[layout.id], object))
-    return compile_suite(seen.schema, "schema", stored)
-
-
-def _python_type(sql_type: Any) -> type:
-    try:
-        return float if sql_type.python_type in (int, float, Decimal) else sql_type.python_type
-    except NotImplementedError:
-        return object
-
-
-def _disagreements(results: list[Any], seen: Observed) -> Iterator[Finding]:
-    """The gate also takes codes and loose spellings into account, so only some counts must be equal."""
-    for result in results:
-        code, name = (result.expectation_config.meta[key] for key in ("code", "column"))
-        rows = result.result.get("unexpected_count")
-        if rows is None:
-            yield finding(
-                "database-check",
-                "note",
-                f"The database could not run the {code} check of {name}",
-                column=name,
-                subject=f"{code}:{name}",
-            )
-            continue
-        if code == "implausible":
-            agree = rows == seen.breaches[name].rows
-        elif code == "unreadable":
-            agree = rows >= (seen.quality[name].unreadable or 0)
-        else:
-            own = {
-                "repeated-id": seen.survey.ids.rows + seen.tally.blank_ids["id"],
-                "blank-id": seen.tally.blank_ids["id"],
-            }
-            agree = rows <= (own[code] if code in own else seen.quality[name].missing or 0)
-        if not agree:
-            yield finding(
-                "database-check",
-                "warn",
-                f"The database's own count for the {code} check of {name} differs from the gate's",
-                f"it found {counted(rows, 'row')}",
-                "The table may have changed during the check; check a snapshot.",
-                column=name,
-                subject=f"{code}:{name}",
-            )
-
-
 def _read_suite(path: Path) -> tuple[Any, str]:
-    content = YamlFile.read(path).content
+    file = YamlFile.read(path)
+    remedy = "Save it from Great Expectations 1.x as JSON, with built-in expectations only."
+    unusable = CvauditError(str(path), "This is not a suite that can be loaded.", remedy)
     try:
-        written = json.loads(content)
-        conditions = [each["kwargs"].get("row_condition") for each in written["expectations"]]
-        # pandas would evaluate such a condition as Python.
-        as_code = any('"pass_through' in json.dumps(condition) for condition in conditions) or any(
-            isinstance(each["kwargs"].get("row_condition"), str)
-            and each["kwargs"].get("condition_parser") in ("pandas", "spark", None)
-            for each in written["expectations"]
-        )
-        if not as_code:
-            suite = gx.ExpectationSuite(
-                name=written["name"],
-                expectations=written["expectations"],
-                suite_parameters=written.get("suite_parameters"),
-            )
-            if len(suite.expectations) == len(conditions):
-                return suite, hashlib.sha256(content).hexdigest()
+        written = json.loads(file.content)
+        as_code = any(_is_code(each["kwargs"]) for each in written["expectations"])
+        suite = gx.ExpectationSuite(**{key: written.get(key) for key in ("name", "expectations", "suite_parameters")})
     except Exception:  # its errors have no common root
-        as_code = False
+        raise unusable from None
     if as_code:
         remedy = "Write the condition with Great Expectations' Column class, which is not evaluated."
         raise CvauditError(str(path), "A row condition is written as code.", remedy)
-    remedy = "Save it from Great Expectations 1.x as JSON, with built-in expectations only."
-    raise CvauditError(str(path), "This is not a suite that can be loaded.", remedy)
+    if len(suite.expectations) < len(written["expectations"]):  # it drops those that it does not know
+        raise unusable
+    return suite, file.sha256
+
+
+def _is_code(settings: dict[str, Any]) -> bool:
+    """Whether pandas would evaluate the row condition as Python."""
+    condition, parser = settings.get("row_condition"), settings.get("condition_parser") or ""
+    if isinstance(condition, str):
+        return not parser.startswith("great_expectations")
+    return '"pass_through' in json.dumps(condition) or "$PARAMETER" in json.dumps(condition)
 
 
 def _failures(suite: str, digest: str, results: list[Any]) -> Iterator[Finding]:

@@ -44,6 +44,7 @@ class Tally:
     """Its size does not grow with the rows, and the tallies of pieces add up."""
 
     rows: int = 0
+    empty_rows: int = 0
     columns: dict[str, Census] = field(default_factory=dict)
     strays: Counter[str] = field(default_factory=Counter)
     blank_ids: Counter[str] = field(default_factory=Counter)  # by "id" and "patient"
@@ -63,6 +64,7 @@ class Tally:
         both = self.patterns + other.patterns if self.patterns and other.patterns else None
         return Tally(
             rows=self.rows + other.rows,
+            empty_rows=self.empty_rows + other.empty_rows,
             patterns=both or self.patterns or other.patterns,
             coincidence=max(self.coincidence, other.coincidence),
             **summed,
@@ -106,7 +108,9 @@ class _Counting:
         self.block, self.layout, self.instructions, self.schema = block, layout, instructions, instructions.schema
         self.rows = len(block.rows)
         self.queries = Queries(block, None if layout.id is None else block.columns[layout.id])
-        self.tally = Tally(self.rows, strays=Counter(block.strays.values()))
+        self.tally = Tally(
+            self.rows, block.records - self.rows - len(block.strays), strays=Counter(block.strays.values())
+        )
         self.parsed: dict[str, Parsed] = {}
         self.outcome = np.full(self.rows, OUTCOMES - 1)
 

@@ -103,6 +103,7 @@ def _summary(drafted: Outline) -> list[str]:
     lines = [
         f"Read {rows if whole.complete else f'the first {rows}'} and {counted(len(proposals), 'column')}.",
         f"Proposed {counted(kept, 'predictor')}; a comment in the study says why each other column is left out.",
+        "Remove any predictor that is not known at the moment of prediction: the data alone cannot show that.",
     ]
     topics = {
         "Left out as identifiers": [each for each in candidates if "identifier" in (each.left_out or "")],

@@ -2,6 +2,7 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -62,6 +63,13 @@ def test_the_draft_passes_the_gate_and_explains_what_it_left_out(frame, tmp_path
     ):
         assert line in written
     assert not any(value in written for value in ("Zebedee", "Quux", "R0001", "ward round"))
+
+
+def test_value_labels_that_may_be_names_are_not_copied(tmp_path):
+    frame = pd.DataFrame({"who": np.arange(40) % 20 * 7.0, "y": np.arange(40) % 2})
+    labels = {"who": {7.0 * code: f"Zebedee{code}" for code in range(20)}}
+    pyreadstat.write_sav(frame, tmp_path / "x.sav", variable_value_labels=labels)
+    assert b"Zebedee" not in init(tmp_path / "x.sav", "y", tmp_path).schema.read_bytes()
 
 
 def test_nothing_is_overwritten(frame, tmp_path):

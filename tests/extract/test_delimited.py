@@ -5,6 +5,7 @@ import io
 import lzma
 import zipfile
 from contextlib import suppress
+from math import nan
 
 import pytest
 from hypothesis import given
@@ -96,6 +97,10 @@ def test_settings_for_what_cannot_be_detected(read):
 def test_nothing_else_passes_as_a_patient(read, text, cause):
     with pytest.raises(CvauditError, match=cause):
         read(text)
+
+
+def test_without_an_id_a_row_of_blank_cells_keeps_its_place(read):
+    assert read("crea,ward\n1,A\n\n,\n2,B\n,\n\n")["crea"] == pytest.approx([1, nan, 2, nan], nan_ok=True)
 
 
 def test_position_picks_one_of_two_columns(read):

@@ -138,4 +138,4 @@ def test_the_manual_explains_every_code():
     package = Path(cvaudit.gate.__file__).parent
     source = "".join(path.read_text(encoding="utf-8") for path in package.rglob("*.py"))
     page = (Path(__file__).parents[2] / "docs/gate.md").read_text(encoding="utf-8")
-    assert [code for code in re.findall(r'finding\(\s*"([a-z-]+)"', source) if f"`{code}`" not in page] == []
+    assert [code for code in re.findall(r'(?:finding|_pile)\(\s*"([a-z-]+)"', source) if f"`{code}`" not in page] == []

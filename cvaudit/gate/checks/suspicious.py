@@ -17,38 +17,31 @@ def _quoted(found: dict[float, int]) -> str:
     )
 
 
+def _pile(kind: str, name: str, found: dict[float, int], summary: str, remedy: str) -> Finding:
+    return finding(kind, "warn", f"{name} {summary}", _quoted(found), remedy, column=name, count=sum(found.values()))
+
+
 def codes(seen: Observed) -> Iterator[Finding]:
     keys = {name: census.column.library or recognise(name, census.column.label) for name, census in seen.numbers()}
     unmeasured = signs.zero_means_unmeasured((census.readable, keys[name]) for name, census in seen.numbers())
+    remedy = "If they stand for 'not measured', list them under the column's 'missing'."
     for name, census in seen.numbers():
         if found := signs.likely_codes(census.valid, keys[name], unmeasured):
-            summary = f"{name} has values that look like codes, not measurements"
-            remedy = "If they stand for 'not measured', list them under the column's 'missing'."
-            yield finding(
-                "likely-code", "warn", summary, _quoted(found), remedy, column=name, count=sum(found.values())
-            )
+            yield _pile("likely-code", name, found, "has values that look like codes, not measurements", remedy)
 
 
 def imputed(seen: Observed) -> Iterator[Finding]:
+    remedy = "Ask for the values as measured: filling gaps before validation makes a model look better than it is."
     for name, census in seen.numbers():
         if not census.rounded and (found := signs.likely_fill(census.valid)):
-            summary = f"{name} looks already imputed, with a spike near its centre"
-            remedy = (
-                "Ask for the values as measured: filling gaps before validation makes a model look better than it is."
-            )
-            yield finding(
-                "likely-imputed", "warn", summary, _quoted(found), remedy, column=name, count=sum(found.values())
-            )
+            yield _pile("likely-imputed", name, found, "looks already imputed, with a spike near its centre", remedy)
 
 
 def detection_limits(seen: Observed) -> Iterator[Finding]:
+    remedy = "They are used as written; ask for them with their < or > sign."
     for name, census in seen.numbers():
         if not census.rounded and (found := signs.likely_limits(census.valid)):
-            summary = f"{name} seems to hold detection limits written as numbers"
-            remedy = "They are used as written; ask for them with their < or > sign."
-            yield finding(
-                "likely-limit", "warn", summary, _quoted(found), remedy, column=name, count=sum(found.values())
-            )
+            yield _pile("likely-limit", name, found, "seems to hold detection limits written as numbers", remedy)
 
 
 def constant(seen: Observed) -> Iterator[Finding]:
