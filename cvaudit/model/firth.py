@@ -10,6 +10,7 @@ from cvaudit.model.newton import Likelihood, NotConverged, intercept_shift
 
 _STEP = 1e-7
 _LONGEST_STEP = 2.0
+_ROUNDING = 1e-6  # with collinear terms, a smaller gain is lost in the rounding error of the determinant
 
 
 class _Point:
@@ -37,12 +38,13 @@ def _maximum(likelihood: Likelihood, beta: Floats, held: int | None = None) -> t
         score, information = point.derivatives(likelihood)
         step[free] = dposv(information.take(free, axis=0).take(free, axis=1), score[free])[1]
         size = np.abs(step).max()
-        if size < _STEP:
+        gain = score @ step
+        if size < _STEP or gain < 1e-14:
             return point, score
         step *= min(1.0, _LONGEST_STEP / size)
         for _ in range(30):
             trial = _Point(likelihood, point.beta + step)
-            if trial.loss <= point.loss + 1e-11 * abs(point.loss):
+            if trial.loss <= point.loss or (gain < _ROUNDING and np.isfinite(trial.loss)):
                 break
             step /= 2
         point = trial

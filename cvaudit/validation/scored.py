@@ -64,8 +64,8 @@ class Scored:
         value = np.array(self.values[name])
         if np.isnan(value):
             return Estimate(reason="the risks do not vary, or they separate the outcome classes completely")
-        error = self.error(name)
-        half = Z * error * measure.scale.slope(value) if error > 1e-12 else np.nan  # never an interval of no width
+        half = Z * self.error(name) * measure.scale.slope(value)
+        half = half if half > 1e-11 else np.nan  # never an interval of no width
         limits = measure.scale.back(measure.scale.forward(value) + np.array([-half, half]))
         return Estimate.of(float(value), *np.clip(limits, *measure.limits))
 

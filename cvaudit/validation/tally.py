@@ -1,5 +1,6 @@
 """Predictions sorted once and counted by distinct risk. Every measure and curve is read from such a tally."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -44,7 +45,7 @@ class Tally:
         self.rows, self.cases, self.others = rows, cases, rows - cases
         # Cases, others and summed risk at or above each distinct risk, and then above them all.
         self.above = np.zeros((3, len(rows) + 1))
-        np.cumsum(np.array([cases, self.others, rows * self.risk])[:, ::-1], axis=1, out=self.above[:, -2::-1])
+        np.array([cases, self.others, rows * self.risk])[:, ::-1].cumsum(axis=1, out=self.above[:, -2::-1])
         self.events, self.non_events, self.expected = self.above[:, 0]
         self.n = self.events + self.non_events
 
@@ -66,9 +67,8 @@ class Tally:
         if len(present) > 1 and np.isfinite(self.shift):
             rows = self.rows[present]
             likelihood = Likelihood(self.ranking.design.take(present, axis=1), self.cases[present] / rows, rows)
-            for start in (np.array([self.shift, 1.0]), likelihood.null()):
-                try:
-                    return likelihood.minimise(start, Penalty())
-                except NotConverged:
-                    continue
+            with suppress(NotConverged):
+                return likelihood.minimise(np.array([self.shift, 1.0]), Penalty())
+            with suppress(NotConverged):  # wild risks make a slope of 1 a poor start
+                return likelihood.minimise(likelihood.null(), Penalty())
         return np.full(2, np.nan)

@@ -252,3 +252,11 @@ def test_any_small_cohort_gives_results_or_a_refusal(seed, rows, model, method):
         assert error.remedy
     else:
         assert results.bootstrap.used + results.bootstrap.failed == 3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_firth_converges_with_nearly_collinear_terms(seed):
+    frame = cohort(40, seed)[["age", "urea", "died"]].assign(died=np.arange(40) % 3 == 0)
+    predictors = {"age": {"spline": 5}, "urea": {"spline": 3}}
+    built = developed(frame, "died", predictors=predictors, interactions=[["age", "urea"]], model={"kind": "firth"})
+    assert built.scorer.predict(frame).mean() == approx(frame.died.mean())
