@@ -69,10 +69,14 @@ def _agree(ours: pd.DataFrame, theirs: pd.DataFrame) -> bool:
     """Whether rows with equal ids agree far beyond chance in some column, as one person's do in sex or birth year."""
     for name in ours:
         both = ours[name].notna().to_numpy() & theirs[name].notna().to_numpy()
+        if not both.any():
+            continue
         first, second = ours[name][both], theirs[name][both]
         chance = first.value_counts(normalize=True).mul(second.value_counts(normalize=True)).sum()
-        if both.any() and chance < 1:
-            kappa = ((first.to_numpy() == second.to_numpy()).mean() - chance) / (1 - chance)
-            if kappa > AGREEMENT and kappa**2 * both.sum() * (1 - chance) > 16 * max(chance, 1 / both.sum()):
-                return True
+        # Two files sorted the same way agree too, but then so does each row with its neighbour's twin.
+        same, neighbours = ((np.roll(first.to_numpy(), shift) == second.to_numpy()).mean() for shift in (0, 1))
+        chance = max(chance, neighbours)
+        kappa = (same - chance) / (1 - chance) if chance < 1 else 0
+        if kappa > AGREEMENT and kappa**2 * both.sum() * (1 - chance) > 16 * max(chance, 1 / both.sum()):
+            return True
     return False

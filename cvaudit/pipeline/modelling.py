@@ -68,8 +68,9 @@ def fit_and_score(setting: Setting, analysis: Analysis, classifier: Any) -> Mode
     needed = columns if recipe.missing.method == "complete-case" else []
     if ready:
         needed = needed or [spec.name for spec in ready.scorer.inputs if spec.fill is None]
-    chosen = select(study, analysis.eligibility, setting.main, setting.external)
-    selection = _analysed(chosen, recipe, columns, needed)
+    with progress.task("Selecting the cohorts"):
+        chosen = select(study, analysis.eligibility, setting.main, setting.external)
+        selection = _analysed(chosen, recipe, columns, needed)
     development = selection.development.cohort
     with progress.task("Fitting the model"):
         built = ready or _build(recipe, development, study, classifier)

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cvaudit import progress
 from cvaudit.evidence.base import Curve, Estimate
 from cvaudit.evidence.performance import Bootstrap, Curves, Instability, Performance, Threshold
 from cvaudit.model.arrays import Floats
@@ -137,14 +138,18 @@ def _instability(apparent: Scored, resampler: Resampler, replicates: Replicates)
     return Instability(mean_absolute_difference=replicates.records["movement"].mean(), band=band) if band else None
 
 
-def optimism_by_replicate(name: str, scored: Scored, replicates: Replicates | None, count: int, seed: int) -> Floats:
+def _optimism_by_replicate(name: str, scored: Scored, replicates: Replicates | None, count: int, seed: int) -> Floats:
     """NaN for a failed replicate. A given model has no optimism, but shares each resample's luck with its rival."""
     if replicates:
         optimism = np.full(replicates.tried, np.nan)
         optimism[replicates.numbers] = replicates.optimism["measures"][:, list(MEASURES).index(name)]
         return optimism[:count]
-    draws = (resample(scored.people, generator(seed, number)) for number in range(count))
-    values = np.array([MEASURES[name].value(scored.tally.ranking.tally(weights)) for weights in draws])
+    values = np.empty(count)
+    with progress.task("Paired comparison", count) as advance:
+        for number in range(count):
+            weights = resample(scored.people, generator(seed, number))
+            values[number] = MEASURES[name].value(scored.tally.ranking.tally(weights))
+            advance(1)
     return values - np.nanmean(values)
 
 
@@ -153,9 +158,9 @@ def corrected_difference(
 ) -> Estimate:
     """The difference between two corrected estimates, with an interval from the resamples that both have."""
     count = min(replicates.tried for _, replicates in (first, second) if replicates)
-    paired = np.subtract(*(optimism_by_replicate(name, *side, count, seed) for side in (first, second)))
+    paired = np.subtract(*(_optimism_by_replicate(name, *side, count, seed) for side in (first, second)))
     ends = [
-        scored.values[name] - (np.nanmean(optimism_by_replicate(name, scored, own, own.tried, seed)) if own else 0)
+        scored.values[name] - (np.nanmean(_optimism_by_replicate(name, scored, own, own.tried, seed)) if own else 0)
         for scored, own in (first, second)
     ]
     widened = MEASURES[name].widened and not any(own and own.out_of_bag for _, own in (first, second))

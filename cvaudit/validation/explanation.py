@@ -33,7 +33,8 @@ def explain(model: RiskModel, cohort: Cohort, example: Mapping[str, float | str]
     leading = sorted(importance, key=lambda name: -(importance[name].estimate or 0))
     values = encode(model.inputs, cohort.values.iloc[rng.permutation(len(cohort))[:EFFECT_ROWS]])
     positions = {spec.name: index for index, spec in enumerate(model.inputs)}
-    effects = {name: _effect(model, values, positions[name]) for name in leading[:MOST_EFFECTS]}
+    with progress.task("Effects of predictors"):
+        effects = {name: _effect(model, values, positions[name]) for name in leading[:MOST_EFFECTS]}
     return Explanation(
         importance={name: importance[name] for name in leading},
         effects={name: effect for name, effect in effects.items() if effect},

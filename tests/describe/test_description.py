@@ -99,6 +99,11 @@ def test_unrelated_sites_may_reuse_serial_ids():
     assert overlap(cohort(), cohort(500, seed=2)) == (500, 0, 500, False)
 
 
+def test_files_sorted_alike_are_not_the_same_people():
+    ours, theirs = (cohort(seed=seed).sort_values("died").assign(id=range(900)) for seed in (1, 2))
+    assert overlap(ours, theirs) == (900, 0, 900, False)
+
+
 def test_copied_rows_are_found_among_reused_ids():
     other = pd.concat([cohort()[:7], cohort(500, seed=2)[7:]])
     assert overlap(cohort(), other) == (493, 7, 493, False)
