@@ -76,7 +76,8 @@ def peer(shape, path):
     import pandas as pd
     import pandera.pandas as pa
 
-    readers = {"parquet": pd.read_parquet, "partitions": pd.read_parquet, "excel": pd.read_excel, "spss": pd.read_spss}
+    readers = {"parquet": pd.read_parquet, "partitions": pd.read_parquet, "spss": pd.read_spss}
+    readers["excel"] = lambda path: pd.read_excel(path, engine="openpyxl")
     there = pa.Check(lambda values: values.isna().mean() <= 0.2, ignore_na=False)
     columns = {"id": pa.Column(unique=True)}
     for name, limits in ranges(shape).items():

@@ -27,9 +27,9 @@ _SITE = re.compile(
 )
 _ENTRY = re.compile(r"admi|enrol|index|test|baseline|visit|random|consent")
 _AFTERWARDS = re.compile(
-    r"\b(s?los|lenfol|fstat|dstat|tevent|d time|futime|time to|days to|time in hospital|outcome|dnr\w*|charges|\w*cst|costs?|"
-    r"readmit\w*|"
-    r"length of stay|follow ?up|discharge\w*|surv\w*|censor\w*|status$|death|died|dead|\w+dead|mortality)\b"
+    r"\b(s?los|lenfol|fstat|dstat|tevent|d time|futime|time to|days to|time in hospital|length of stay|follow ?up|"
+    r"outcome|readmit\w*|discharge\w*|dnr\w*|charges|\w*cst|costs?|"
+    r"surv\w*|censor\w*|status$|death|died|\w*dead|mortality)\b"
 )
 _SPLIT = re.compile(r"\b(derivation|validation|training|split|fold|cohort)\b|\bcomplete$")
 _EVENT_WORDS = {"dead": "alive", "died": "survived", "deceased": "alive", "death": "survival", "case": "control"}

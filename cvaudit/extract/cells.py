@@ -115,12 +115,12 @@ class Cells:
 
 
 def _all_differ(array: pa.ChunkedArray) -> bool:
-    """Whether looking for repeats would be wasted, as for ids. Two stretches show it, blanks aside."""
+    """Whether looking for repeats would be wasted, as for ids. Two stretches show it, blanks and codes aside."""
     if len(array) < 8 * _STRETCH:
         return not len(array)
     sample = pa.chunked_array(array[:_STRETCH].chunks + array[-_STRETCH:].chunks)
     counts = pc.value_counts(sample).field(1).to_numpy()
-    return bool((counts > 1).sum() <= 1 and counts.max() < _STRETCH)
+    return bool((counts > 1).sum() <= 3 and len(counts) > 1.7 * _STRETCH)
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -103,6 +103,14 @@ def _applies(condition: Condition, values: pd.DataFrame) -> Mask:
     return ~broken if all(part.operator == "!=" for group in condition.alternatives for part in group) else met
 
 
+def _agreement(cells: Cells) -> float:
+    """The chance that two rows hold the same cell."""
+    counts = cells.counts
+    if counts.max() == 1:  # repeats may not have been looked for
+        counts = pc.value_counts(cells.distinct.take(cells.codes[:: len(cells.codes) // 5000 + 1])).field(1).to_numpy()
+    return float(np.square(counts / counts.sum()).sum())
+
+
 class _Counting:
     def __init__(self, block: Block, layout: Layout, instructions: Instructions) -> None:
         self.block, self.layout, self.instructions, self.schema = block, layout, instructions, instructions.schema
@@ -213,8 +221,7 @@ class _Counting:
         return keys[telling]
 
     def _coincidence(self) -> tuple[int, float]:
-        shares = (cells.counts / self.rows for cells, _ in self._compared())
-        return self.rows, float(np.prod([np.square(share).sum() for share in shares]))
+        return self.rows, float(np.prod([_agreement(cells) for cells, _ in self._compared()]))
 
     def _cohort(self) -> Cohort | None:
         if not self.instructions.keep_rows:

@@ -120,6 +120,12 @@ def test_duplicate_rows_count_only_where_chance_would_not_give_them(gate, rng):
     assert gate(doubled.round(), {"a": NUMBER}, schema={"id": "id"}).findings == {}
 
 
+def test_blanks_among_values_that_all_differ_are_not_duplicates(gate, rng):
+    frame = pd.DataFrame({"a": np.where(rng.random(20_000) < 0.05, np.nan, rng.random(20_000)), "b": [0, 1] * 10_000})
+    checked = gate(frame.assign(y=rng.integers(0, 2, 20_000)), {"a": NUMBER, "b": {"type": "binary"}})
+    assert (checked.findings, checked.evidence.columns["a"].missing) == ({}, frame["a"].isna().sum())
+
+
 def test_missingness_by_site_and_period(gate, rng):
     frame = pd.DataFrame(
         {"site": rng.choice(["A", "B"], N), "seen": pd.date_range("2020", periods=N), "y": rng.integers(0, 2, N)}
