@@ -71,13 +71,21 @@ class Audit:
 
     @staticmethod
     def _gate_lines(gate: Gate) -> list[str]:
-        serious = [finding for level in ("block", "warn") for finding in gate.findings if finding.severity == level]
+        ordered = [
+            finding for level in ("block", "warn", "note") for finding in gate.findings if finding.severity == level
+        ]
         lines = [f"Gate: {gate.verdict} ({gate.source}, {numbers.counted(gate.rows, 'row')})"]
-        for finding in serious[:MAX_FINDINGS_SHOWN]:
-            label = f"block [{finding.id}]" if finding.severity == "block" else "waived" if finding.waiver else "warn"
+        for finding in ordered[:MAX_FINDINGS_SHOWN]:
+            label = (
+                f"block [{finding.id}]"
+                if finding.severity == "block"
+                else "waived"
+                if finding.waiver
+                else finding.severity
+            )
             lines.append(f"  {label}: {finding.message}")
-        return lines + [f"  and {len(serious) - MAX_FINDINGS_SHOWN} more in the report"] * (
-            len(serious) > MAX_FINDINGS_SHOWN
+        return lines + [f"  and {len(ordered) - MAX_FINDINGS_SHOWN} more in the report"] * (
+            len(ordered) > MAX_FINDINGS_SHOWN
         )
 
     def __repr__(self) -> str:
