@@ -1,5 +1,6 @@
 """Runs independent pieces of work here, in local processes or on a Dask cluster."""
 
+import pickle
 import signal
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +8,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -17,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORTH_STARTING = 4.0  # seconds of work left; each process spends over one on imports
+BYTES_PER_SECOND_OF_WORK = 10e6  # keeps sending to a few percent of the time
 CONNECT_SECONDS = 5
 WAIT_FOR_WORKER_SECONDS = 60
 
@@ -46,8 +49,9 @@ class Workers:
         with one_thread():
             for done, item in enumerate(items):
                 left = len(items) - done
-                if done and left > 1 and (perf_counter() - started) / done * left > WORTH_STARTING and self._count > 1:
-                    yield from _in_processes(self._count, work, items[done:])
+                seconds = (perf_counter() - started) / done * left if done else 0
+                if left > 1 and seconds > WORTH_STARTING and self._count > 1:
+                    yield from _in_processes(self._count, work, items[done:], seconds)
                     return
                 yield work(item)
 
@@ -58,21 +62,33 @@ class Workers:
         return self.jobs or cpu_count()
 
 
-def _in_processes(count: int, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    from joblib import Parallel, delayed, parallel_config
+def _in_processes(
+    count: int, work: Callable[[Item], Result], items: Sequence[Item], seconds: float
+) -> Iterator[Result]:
+    from joblib import Parallel, delayed, parallel_config, wrap_non_picklable_objects
+
+    # The work's data travel with every batch, so a large cohort goes in few batches, the same number to each process.
+    sent = len(pickle.dumps(wrap_non_picklable_objects(work)))
+    rounds = max(1, int(seconds * BYTES_PER_SECOND_OF_WORK / (count * sent)))
+    batch = ceil(len(items) / (count * rounds))
 
     # max_nbytes: joblib would otherwise pass large arrays, which are patients' values, through temporary files.
     with parallel_config("loky", inner_max_num_threads=1, initializer=_leave_interrupts_to_parent):
-        results = Parallel(count, return_as="generator", max_nbytes=None)(delayed(work)(item) for item in items)
+        parallel = Parallel(count, return_as="generator", batch_size=1, max_nbytes=None)
+        results = parallel(delayed(_each)(work, items[start : start + batch]) for start in range(0, len(items), batch))
     try:
-        for result in results:  # noqa: UP028 - `yield from` would close it before the warning can be silenced
-            yield result
+        for finished in results:
+            yield from finished
     except BrokenExecutor:
         cause = "A worker process died, most likely for lack of memory."
         raise CvauditError("jobs", cause, "Run with fewer, such as '--jobs 1'.") from None
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib warns of results that were never read
             results.close()
+
+
+def _each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return [work(item) for item in items]
 
 
 def _leave_interrupts_to_parent() -> None:
