@@ -9,6 +9,7 @@ from cvaudit import progress
 from cvaudit.draft import redcap, roles
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.ranges import propose_ranges
+from cvaudit.draft.screening import screen_predictors
 from cvaudit.draft.types import as_category, propose_type, tolerate_unreadable
 from cvaudit.errors import CvauditError, suggestion
 from cvaudit.extract.conventions import settle
@@ -62,7 +63,7 @@ def outline(
     redcap.apply_branching(proposals, matched)
     for proposal in (each for each in proposals if each.settings):
         tolerate_unreadable(proposal)
-    roles.screen_predictors(proposals, target)
+    screen_predictors(proposals, target)
     dates = [each for each in proposals if each.type == "date"]
     found |= {"outcome": target} | ({"period": period} if (period := roles.find_period(dates)) else {})
     return Outline(extract.name, whole, file, proposals, found, roles.date_rules(dates))

@@ -27,7 +27,8 @@ class Proposal:
         return self.settings.get("type")
 
     def parsed(self, **changes: Any) -> Parsed:
-        return parse(self.cells, Column.model_validate(self.settings | changes), (), self.convention)
+        column = Column.model_validate(self.settings | changes)
+        return parse(self.cells, column, (), column.format or self.convention)
 
     def leave_out(self, reason: str) -> None:
         self.left_out = self.left_out or reason

@@ -1,4 +1,4 @@
-"""Finds the columns with a role (id, patient, site, period, outcome) and those that must not be predictors."""
+"""Finds the columns with a role (id, patient, site, period, outcome)."""
 
 import re
 from collections.abc import Sequence
@@ -8,17 +8,15 @@ import numpy as np
 
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.ranges import census
+from cvaudit.draft.screening import sounds_later
 from cvaudit.draft.types import value_counts
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.numbers import listed
 from cvaudit.extract.cells import matches
 from cvaudit.extract.values import State
-from cvaudit.gate import signs
-from cvaudit.gate.census import OUTCOMES, QUOTABLE, outcome_classes
+from cvaudit.gate.census import QUOTABLE
 from cvaudit.gate.gaps import MAX_GROUPS
 from cvaudit.study.spelling import code_key, words
-
-MAX_PREDICTOR_LEVELS = 15
 
 _ID = re.compile(r"(\b|pat|pt|subj|study|record|case|u)(id|no|nr|nbr|num|number|key)$|^id\b|\b(mrn|seqn|identifier)\b")
 _PERSON = re.compile(r"patient|person|subj|participant|\b(pat|pt|mrn|nhs|pid|patid|ptid)\b")
@@ -26,12 +24,6 @@ _SITE = re.compile(
     r"^(site|cent(re|er)|hosp(ital)?|clinic|facility) ?(id|no|num|number|code|name)?$|access group|affiliation"
 )
 _ENTRY = re.compile(r"admi|enrol|index|test|baseline|visit|random|consent")
-_AFTERWARDS = re.compile(
-    r"\b(s?los|lenfol|fstat|dstat|tevent|d time|futime|time to|days to|time in hospital|length of stay|follow ?up|"
-    r"outcome|readmit\w*|discharge\w*|dnr\w*|charges|\w*cst|costs?|"
-    r"surv\w*|censor\w*|status$|death|died|\w*dead|mortality)\b"
-)
-_SPLIT = re.compile(r"\b(derivation|validation|training|split|fold|cohort)\b|\bcomplete$")
 _EVENT_WORDS = {"dead": "alive", "died": "survived", "deceased": "alive", "death": "survival", "case": "control"}
 
 
@@ -89,7 +81,7 @@ def is_site(proposal: Proposal) -> bool:
 
 def find_period(dates: Sequence[Proposal]) -> Proposal | None:
     entries = [each for each in dates if _ENTRY.search(words(each.header))]
-    return next(iter(entries or [each for each in dates if not _AFTERWARDS.search(words(each.header))]), None)
+    return next(iter(entries or [each for each in dates if not sounds_later(each.header)]), None)
 
 
 def date_rules(dates: Sequence[Proposal]) -> dict[str, str]:
@@ -144,30 +136,3 @@ def _coding(proposal: Proposal, present: Sequence[str], labels: dict[str, str]) 
         proposal.add_missing(unknown)
         proposal.remarks.append(f"{listed(unknown)} taken for 'not known': confirm")
     return {"present": events, "absent": [text for text in others if text not in proposal.settings.get("missing", ())]}
-
-
-def screen_predictors(proposals: Sequence[Proposal], outcome: Proposal) -> None:
-    classes = outcome_classes(outcome.parsed())
-    for proposal in proposals:
-        if proposal is not outcome and not proposal.left_out:
-            proposal.left_out = _objection(proposal, classes)
-
-
-def _objection(proposal: Proposal, classes: np.ndarray) -> str | None:
-    counted_cells, name = census(proposal, classes), words(proposal.header)
-    with_outcome = counted_cells.counts[:, :2].sum(axis=1)[np.isin(counted_cells.values, counted_cells.valid.values)]
-    if proposal.type == "text":
-        return "free text"
-    if np.count_nonzero(with_outcome) < 2:
-        return "constant"
-    if reason := signs.leak(counted_cells):
-        return f"may give the outcome away: {reason}"
-    if _AFTERWARDS.search(name) and not re.search(r"smok|marital|mutation|\bhr\b|performance|functional", name):
-        return "may give the outcome away: its name suggests that it is known only afterwards"
-    if _SPLIT.search(name):
-        return "its name suggests that it describes the study, not the patient"
-    if with_outcome.sum() < (classes < OUTCOMES - 1).sum() / 2:
-        return "missing in over half of the rows"
-    if len(counted_cells.column.levels) > MAX_PREDICTOR_LEVELS:
-        return f"over {MAX_PREDICTOR_LEVELS} levels: group them first"
-    return None

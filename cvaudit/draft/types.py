@@ -7,6 +7,7 @@ from math import ceil
 import numpy as np
 import pyarrow.compute as pc
 
+from cvaudit.draft.months import month_names
 from cvaudit.draft.proposal import Proposal
 from cvaudit.evidence.numbers import counted
 from cvaudit.extract.cells import matches, trimmed
@@ -25,6 +26,8 @@ _UNKNOWN = (
 )
 _PAIRS = (("Checked", "Unchecked"), ("Positive", "Negative"), ("Present", "Absent"), ("oui", "non"), ("ja", "nein"))
 _CODED = re.compile(r"(\bid|\bcode|type|category|race|ethnicity|region)$")
+_NEARLY_A_DATE = r"^([0-9]{1,4}[-/. ]*)?\pL[^0-9 ]{2,14}[-/. ]*[0-9]{2}|^[0-9]{4}[-/][0-9]{2}$|^[0-9]{2}[-/][0-9]{4}$"
+_MONTH_FORMATS = ("%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%b-%Y", "%b %Y", "%B %Y", "%b-%y", "%b %y")
 _SEXES = {"Female": ["F"], "Male": ["M"]}
 
 
@@ -38,7 +41,7 @@ def propose_type(proposal: Proposal) -> None:
     elif not any(attempt(proposal) for attempt in (_as_binary, _as_labelled, _as_date, _as_number, as_category)):
         proposal.leave_out("free text, or too many or too rare values for a category")
         if "date" in words(proposal.name):
-            proposal.remarks.append("if these are dates, their spelling cannot be read: ask for them as YYYY-MM-DD")
+            proposal.remarks.append("if these are dates, write 'type: date' with their 'format' or 'months'")
 
 
 def recorded_rows(proposal: Proposal) -> int:
@@ -72,6 +75,10 @@ def _as_binary(proposal: Proposal) -> bool:
     if recognise(proposal.header) and 1 not in parsed.values:  # a measurement that is 0 throughout
         return False
     others = parsed.states == State.UNREADABLE
+    if others.any() and matches(trimmed(proposal.cells.texts), "(?i)^(y|n|yes|no|u|)$").all() and 1 in parsed.values:
+        proposal.add_missing(["U"])
+        proposal.remarks.append("U taken for 'unknown'")
+        return _adopt(proposal, 1, type="binary")
     # A few slips leave it binary; a third common value, or any other number, does not.
     slips = (
         proposal.cells.counts[others].max(initial=0) < QUOTABLE
@@ -106,7 +113,25 @@ def _as_date(proposal: Proposal) -> bool:
     named = re.search(r"date|\b(dt|day)\b", words(proposal.name))
     if not proposal.cells.is_text or not (named or matches(proposal.cells.texts[:100], "[^0-9.]").any()):
         return False
-    return _adopt(proposal, MOSTLY, type="date") and settle_date(proposal)
+    if _adopt(proposal, MOSTLY, type="date"):
+        return settle_date(proposal)
+    texts, counts = trimmed(proposal.cells.texts), proposal.cells.counts
+    if counts[matches(texts, _NEARLY_A_DATE)].sum() < MOSTLY * recorded_rows(proposal):
+        return False
+    if _as_month(proposal):
+        return True
+    months = month_names(value_counts(proposal)) if matches(texts, r"\pL{2}").any() else None
+    if not months or not (_adopt(proposal, MOSTLY, type="date", months=months) or _as_month(proposal, months=months)):
+        return False
+    proposal.remarks.append("check the month names, January to December")
+    return settle_date(proposal)
+
+
+def _as_month(proposal: Proposal, **settings: object) -> bool:
+    if found := any(_adopt(proposal, MOSTLY, type="date", format=form, **settings) for form in _MONTH_FORMATS):
+        proposal.leave_out("a date")
+        proposal.remarks.append("taken for a month and year, and read as the first of that month")
+    return found
 
 
 def settle_date(proposal: Proposal) -> bool:
@@ -135,6 +160,8 @@ def _as_number(proposal: Proposal) -> bool:
     values = proposal.parsed().values
     if len(values) <= 20 and (values[~np.isnan(values)] % 1 == 0).all():
         proposal.settings["type"] = "integer"
+        if set(values[~np.isnan(values)]) == {1, 2} and not unit:  # codes, but which means yes cannot be told
+            _adopt(proposal, 1, type="category", levels={"1": [], "2": []})
     return True
 
 
@@ -168,6 +195,7 @@ def as_category(proposal: Proposal) -> bool:
     common = [text for text, count in rows.most_common() if count >= QUOTABLE and len(text) <= 80]
     if all(starts := [re.match(r"[\[(<>]?([0-9]+)", text) for text in common]):  # bands and grades keep their order
         common = [text for _, text in sorted(zip((int(start[1]) for start in starts if start), common, strict=True))]
+    common.sort(key=lambda text: code_key(text) not in ("n", "no", "none", "never"))  # the natural reference
     return 0 < len(common) <= MAX_LEVELS and _adopt(
         proposal, 0.9, type="category", levels={text: [] for text in common}
     )

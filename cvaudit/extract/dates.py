@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -13,7 +14,8 @@ from numpy.typing import NDArray
 
 from cvaudit.extract.cells import Cells, flags, matches, trimmed
 from cvaudit.extract.cohort import Mask
-from cvaudit.study.schema import DATE_ORDERS
+from cvaudit.study.schema import DATE_ORDERS, MONTH_WORD, month_key
+from cvaudit.study.spelling import name_key
 
 DAY = 86_400
 YEARS = range(1850, 2200)  # beyond these a date is a slip or a code, such as 9999-12-31
@@ -28,9 +30,13 @@ _DATE_THEN_TIME = (
 )
 
 
-def read_dates(cells: Cells, skipped: Mask, form: str | None) -> tuple[NDArray[np.float64], Counter[str]]:
+def read_dates(
+    cells: Cells, skipped: Mask, form: str | None, months: Sequence[Sequence[str]]
+) -> tuple[NDArray[np.float64], Counter[str]]:
     """Seconds since 1970 by the clock as written, and for each order the rows that it can read."""
     texts = trimmed(cells.texts)
+    if months:
+        texts = _in_english(texts, months, None if "%B" in (form or "") else 3)
     seconds, clues = _by_order(texts, np.where(skipped, 0, cells.counts), form if form in DATE_ORDERS else None)
     if form and form not in DATE_ORDERS:
         seconds[~matches(texts, "^[0-9]{4}-[0-9]{2}-[0-9]{2}")] = np.nan  # a workbook's true dates arrive as ISO
@@ -39,11 +45,28 @@ def read_dates(cells: Cells, skipped: Mask, form: str | None) -> tuple[NDArray[n
     return np.where(skipped, np.nan, seconds), clues
 
 
+def _in_english(texts: pa.Array, months: Sequence[Sequence[str]], letters: int | None) -> pa.Array:
+    pairs = zip(months, _MONTHS.split(), strict=True)
+    english = {month_key(name): month[:letters] for names, month in pairs for name in names}
+
+    def translated(text: str) -> str:
+        return MONTH_WORD.sub(lambda word: english.get(word[0], word[0]), name_key(text))
+
+    return pa.array(map(translated, texts.to_pylist()), texts.type)
+
+
+def _latest_year() -> int:
+    """A two-digit year is the latest such year that is not beyond this."""
+    return date.today().year + 1
+
+
 def _by_pattern(texts: pd.Series, form: str) -> NDArray[np.float64]:
     if form == "excel":
         seconds = np.round((pd.to_numeric(texts, errors="coerce").to_numpy(float) - _EXCEL_EPOCH) * DAY)
     else:
         moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+        if "%y" in form:  # strptime alone would put a birth in '55 in 2055
+            moments = moments.mask(moments.dt.year > _latest_year(), moments - pd.DateOffset(years=100))
         seconds = (moments - pd.Timestamp(0)).dt.total_seconds().to_numpy(float)
     first, last = ((date(year, 1, 1).toordinal() - _EPOCH) * DAY for year in (YEARS.start, YEARS.stop))
     return np.where((seconds >= first) & (seconds < last), seconds, np.nan)
@@ -107,9 +130,8 @@ def _days(text: str) -> tuple[float, ...]:
 def _day(year: str, month: str, day: str) -> float:
     named = (number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(month))
     number = int(year)
-    if len(year) == 2:  # the latest such year that is not beyond the next one
-        limit = date.today().year + 1
-        number = limit - (limit - number) % 100
+    if len(year) == 2:
+        number = _latest_year() - (_latest_year() - number) % 100
     try:
         found = date(number, next(named, 0) if month.isalpha() else int(month), int(day))
     except ValueError:

@@ -70,7 +70,9 @@ def parse(cells: Cells, column: Column, missing: tuple[str, ...] = (), conventio
     if numbers := numeric_codes(codes):
         absent |= np.isin(read_numbers(cells, absent, None, ".").values, numbers)
     values, clues = (
-        read_dates(cells, absent, convention) if column.type == "date" else (np.zeros(len(absent)), Counter())
+        read_dates(cells, absent, convention, column.months)
+        if column.type == "date"
+        else (np.zeros(len(absent)), Counter())
     )
     values[absent] = np.nan
     return Parsed(cells, column, values, _states(values, absent), clues)

@@ -55,6 +55,8 @@ def _outliers(spread: Spread) -> int:
     if not spread.rows:
         return 0
     lower, upper = spread.quantiles(0.25, 0.75)
+    if lower == upper:  # in a flag or a rare count, every other value would be one
+        return 0
     reach = 1.5 * (upper - lower)
     return int(spread.counts[(spread.values < lower - reach) | (spread.values > upper + reach)].sum())
 

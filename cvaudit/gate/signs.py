@@ -163,9 +163,20 @@ def _implies(counts: Counts) -> str | None:
     without, with_it = counts[:, 0], counts[:, 1]
     if with_it.sum() <= without.sum() and ((with_it >= max(30, 0.05 * with_it.sum())) & (without == 0)).any():
         return "one of its levels is seen only in patients with it"
-    if with_it.sum() >= 30 and np.count_nonzero(with_it) == 1 and without[with_it.argmax()] < without.sum() / 2:
-        return "every patient with it has the same level, and most others do not"
+    return _one_value(counts)
+
+
+def _one_value(counts: Counts) -> str | None:
+    without, with_it = counts[:, 0], counts[:, 1]
+    if with_it.max() >= max(30, 0.99 * with_it.sum()) and without[with_it.argmax()] < without.sum() / 2:
+        return "nearly every patient with it has the same value, and most others do not"
     return None
+
+
+def _one_sided(recorded: Counts, rows: Counts) -> bool:
+    """Whether a column that is common in one outcome class is all but absent from the other, as follow-up is."""
+    low, high = np.sort(recorded / rows)
+    return bool(high - low >= 2 * LEAKING_AUC - 1 or (high * rows.min() >= 30 and high >= 0.2 and low <= high / 20))
 
 
 def leak(census: Census) -> str | None:
@@ -173,12 +184,12 @@ def leak(census: Census) -> str | None:
     rows, missing = census.states.sum(axis=0)[:2], census.states[State.MISSING, :2]
     if rows.min() < QUOTABLE:
         return None
-    if abs(np.diff(missing / rows)[0]) >= 2 * LEAKING_AUC - 1:
+    if _one_sided(rows - missing, rows):
         return f"it is recorded almost only in patients {'with' if np.diff(missing / rows)[0] < 0 else 'without'} it"
     counts = census.counts[:, :2]
     if counts.sum(axis=0).min(initial=QUOTABLE) < QUOTABLE or not len(counts):
         return None
-    if census.column.level_names and (reason := _implies(counts)):
+    if reason := _implies(counts) if census.column.level_names else _one_value(counts):
         return reason
     if census.column.type == "category":
         if len(counts) > counts.sum(axis=0).min() / 3:  # so many levels would fit any outcome

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from cvaudit.draft.outline import Outline, outline
+from cvaudit.draft.screening import FOLLOW_UP, TELLING
 from cvaudit.draft.writing import schema_text, study_text
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.numbers import counted, listed
@@ -107,7 +108,9 @@ def _summary(drafted: Outline) -> list[str]:
     ]
     topics = {
         "Left out as identifiers": [each for each in candidates if "identifier" in (each.left_out or "")],
-        "Left out as they may give the outcome away": [each for each in candidates if "away" in (each.left_out or "")],
+        "Left out as they may give the outcome away": [each for each in candidates if TELLING in (each.left_out or "")],
+        "Left out as they lie among follow-up columns": [each for each in candidates if each.left_out == FOLLOW_UP],
+        "Left out until you say which is which": [each for each in candidates if "doubled" in (each.left_out or "")],
         "Confirm the numbers taken for 'not measured' in": [
             each for each in proposals if "confirm" in str(each.remarks)
         ],

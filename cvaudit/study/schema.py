@@ -17,15 +17,20 @@ ColumnType = Literal["number", "integer", "binary", "category", "date", "text"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+MONTH_WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[?\ufffd]){2,}")  # an export may have replaced a letter with ?
 
 _NUMERIC = ("number", "integer")
 _SUITED_TYPES = {
     **dict.fromkeys(("min", "max", "censored", "decimal", "library"), _NUMERIC),
     **dict.fromkeys(("present", "absent"), ("binary",)),
     "levels": ("category",),
-    "format": ("date",),
+    **dict.fromkeys(("format", "months"), ("date",)),
 }
 _SOCIODEMOGRAPHIC = re.compile(r"(?<![a-z])(sex|gender|female|male|race|ethnic\w*|deprivation|religion)(?![a-z])")
+
+
+def month_key(name: str) -> str:
+    return name_key(name).rstrip(".")
 
 
 class Limits(Settings):
@@ -62,6 +67,7 @@ class Column(Settings):
     required: bool = False
     missing: OneOrMore[str] = ()
     format: str | None = None
+    months: tuple[OneOrMore[str], ...] = ()
     header: str | None = None
     position: int | None = Field(None, ge=1)
     library: str | None = None
@@ -93,6 +99,15 @@ class Column(Settings):
         except (ValueError, re.error):
             pass
         raise KeyFault((), f"'{pattern}' is not a date format.", "Write dmy, mdy, ymd, excel or one like '%d/%m/%Y'.")
+
+    @field_validator("months")
+    @classmethod
+    def _twelve_months(cls, months: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+        names = [name for spellings in months for name in set(map(month_key, spellings))]
+        if len(months) not in (0, 12) or len(set(names)) < len(names) or not all(map(MONTH_WORD.fullmatch, names)):
+            remedy = "List them from January to December, each as one word, or as a list of its spellings."
+            raise KeyFault((), "These are not twelve different month names.", remedy)
+        return months
 
     @field_validator("levels", mode="before")
     @classmethod

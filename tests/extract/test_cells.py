@@ -143,3 +143,25 @@ def test_any_text_gets_a_state_and_only_a_readable_one_a_value(texts, kind):
     parsed = parse(Cells.of(pa.array(texts, pa.string())), Column(type=kind), ("-9",))
     assert (np.isfinite(parsed.values) == (parsed.states < State.MISSING)).all()
     assert len(parsed.typed()) == len(texts)
+
+
+GERMAN = ["Jan", "Feb", ["März", "Mrz."], "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt", "Nov", "Dez"]
+
+
+def test_declared_month_names_are_read_with_or_without_a_pattern():
+    texts = ["3. MÄRZ 2020", "03-Mrz-20", "2020-03-03T00:00:00Z"]
+    assert read(texts, type="date", months=GERMAN) == [datetime(2020, 3, 3)] * 3
+    for form in ("%b %Y", "%B %Y"):
+        assert read(["Okt 1991"], type="date", months=GERMAN, format=form) == [datetime(1991, 10, 1)]
+    assert states(["3 Okt 2020"], type="date") == ["unreadable"]
+
+
+@pytest.mark.parametrize("months", [GERMAN[:11], [*GERMAN[:11], "mai"], [*GERMAN[:11], "12"]])
+def test_month_names_must_be_twelve_different_words(months):
+    with pytest.raises(ValueError, match="twelve"):
+        Column(type="date", months=months)
+
+
+def test_a_two_digit_year_means_the_same_under_a_pattern():
+    texts, expected = ["13/01/65", "13/01/20"], [datetime(1965, 1, 13), datetime(2020, 1, 13)]
+    assert read(texts, type="date", format="%d/%m/%y") == read(texts, type="date", format="dmy") == expected

@@ -66,6 +66,17 @@ def test_mixed_units(found, rng, centre, spread, factor):
     assert "mixed-units" in found(values.round(2))
 
 
+def test_mixed_units_are_named_where_the_library_knows_them(found, rng):
+    values = rng.normal(37, 0.8, N)
+    values[:100] = values[:100] * 1.8 + 32
+    assert "the lower suit °C and the higher °F" in found(values.round(1), "temperature")["mixed-units"]
+
+
+def test_a_rare_count_has_no_outliers(gate, rng):
+    frame = pd.DataFrame({"stays": rng.poisson(0.15, N), "y": rng.integers(0, 2, N)})
+    assert gate(frame, {"stays": NUMBER}).evidence.columns["stays"].outliers == 0
+
+
 @pytest.mark.parametrize("fill", [np.mean, np.median])
 def test_values_that_were_already_imputed(found, rng, fill):
     values = rng.lognormal(3.3, 0.2, N).round(1)

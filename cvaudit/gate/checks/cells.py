@@ -13,7 +13,7 @@ from cvaudit.gate.signs import USUAL_CODES
 _IF_UNREADABLE = {
     "binary": "Correct them, declare 'present' and 'absent', or list codes for unknown under 'missing'.",
     "category": "Correct them, or add them to 'levels' or to 'missing'.",
-    "date": "Correct them, set the column's 'format', or list codes for unknown under 'missing'.",
+    "date": "Correct them, set the column's 'format' or 'months', or list codes for unknown under 'missing'.",
     "integer": "Correct them, use 'type: number', or list codes for unknown under 'missing'.",
     "number": "Correct them, or list codes for unknown under 'missing'.",
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cvaudit.evidence.gate import Finding
 from cvaudit.evidence.numbers import counted, listed, significant
 from cvaudit.gate import signs
-from cvaudit.gate.census import QUOTABLE
+from cvaudit.gate.census import QUOTABLE, Spread
 from cvaudit.gate.findings import Observed, finding
 from cvaudit.study.library import library, recognise
 
@@ -23,6 +23,13 @@ def wrong_unit(seen: Observed) -> Iterator[Finding]:
             yield finding("wrong-unit", "warn", summary, remedy=remedy, column=name)
 
 
+def _units_of(key: str | None, low: Spread, high: Spread) -> str:
+    lower, higher = (library()[key].units_suiting(each.median) if key else [] for each in (low, high))
+    if not lower or not higher or set(lower) & set(higher):
+        return ""
+    return f"; the lower suit {listed(lower, 'or')} and the higher {listed(higher, 'or')}"
+
+
 def mixed_units(seen: Observed) -> Iterator[Finding]:
     for name, census in seen.numbers():
         if clusters := signs.two_scales(census.readable):
@@ -31,5 +38,6 @@ def mixed_units(seen: Observed) -> Iterator[Finding]:
             detail = f"{counted(low.rows, 'row')} lie far below the other {high.rows:,}"
             if rows >= QUOTABLE:
                 detail += f", by a factor of about {significant(high.median / low.median, 2)}"
+                detail += _units_of(census.column.library or recognise(name, census.column.label), low, high)
             remedy = "Check whether a site or a period reports it differently, and convert to one unit."
             yield finding("mixed-units", "warn", f"{name} may mix two units", detail, remedy, column=name, count=rows)
