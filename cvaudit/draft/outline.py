@@ -10,7 +10,7 @@ from cvaudit.draft import redcap, roles
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.ranges import propose_ranges
 from cvaudit.draft.screening import screen_predictors
-from cvaudit.draft.types import as_category, propose_type, tolerate_unreadable
+from cvaudit.draft.types import as_category, propose_type, share_scales, tolerate_unreadable
 from cvaudit.errors import CvauditError, suggestion
 from cvaudit.extract.conventions import settle
 from cvaudit.extract.header import EVENT_HEADERS, Request, looks_like_data
@@ -50,6 +50,7 @@ def outline(
         for proposal in proposals:
             _propose(proposal, matched, fields)
             advance(1)
+    share_scales([each for each in proposals if each.name not in matched])
     found = roles.find_identifiers([each for each in proposals if each is not target], bool(events or fields))
     if filled := found.pop("fill_down", None):
         file = file.model_copy(update={"fill_down": (filled.name,)})

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
@@ -55,6 +56,18 @@ def _adopt(proposal: Proposal, least: float, **settings: object) -> bool:
     if fits := bool(recorded and recorded - rows[State.UNREADABLE] >= least * recorded):
         proposal.settings |= settings
     return fits
+
+
+def share_scales(proposals: Sequence[Proposal]) -> None:
+    """A column with rare levels takes the whole of a scale that is common in other columns, such as a drug's."""
+    categories = [each for each in proposals if each.type == "category" and not each.settings.get("missing")]
+    scales = {frozenset(each.settings["levels"]): each.settings["levels"] for each in categories}
+    for proposal in categories:
+        wider = [scale for names, scale in scales.items() if names > set(proposal.settings["levels"])]
+        if wider and State.UNREADABLE in proposal.parsed().states:
+            worded = (scale for scale in wider if not any(name.isdigit() for name in scale))  # numbers agree by chance
+            if any(_adopt(proposal, 1, levels=scale) for scale in worded):
+                proposal.remarks.append("levels taken from a like column")
 
 
 def tolerate_unreadable(proposal: Proposal) -> None:

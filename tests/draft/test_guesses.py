@@ -53,6 +53,12 @@ def test_codes_are_typed_as_their_owner_would(tmp_path):
     assert (columns["htn"].level_names, columns["deficit"].level_names) == (("1", "2"), ("N", "Y", "C"))
 
 
+def test_rare_levels_are_kept_where_another_column_shows_the_scale(tmp_path):
+    common, rare = np.resize(["No", "Steady", "Up", "Down"], N), ["Up"] * 2 + ["No"] * (N - 2)
+    columns, _, values = drafted(tmp_path, insulin=common, acarbose=rare)
+    assert (columns["acarbose"].levels, values["acarbose"].tolist()) == (columns["insulin"].levels, rare)
+
+
 def noise(*names):
     rng = np.random.default_rng(1)
     return {name: rng.integers(0, 2, N) for name in names}
