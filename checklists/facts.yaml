@@ -11,6 +11,7 @@ not_due:
   develops: no model was developed
   evaluates: no model was evaluated on separate data
   has_clusters: variation between sites was not examined
+  fits_across_sites: no model was fitted across sites
   has_updates: the model was not updated
   has_thresholds: no risk thresholds were set
   has_subgroups: no subgroups were named
@@ -177,7 +178,7 @@ facts:
   internal_validation:
     section: validation
     label: Internal validation
-    shown: has_bootstrap
+    shown: has_internal_validation
     remedy: Run the study with bootstrap replicates.
     when: develops
   cluster_methods: {section: validation, label: Whether and how sites were compared, shown: always}
@@ -185,7 +186,7 @@ facts:
     section: validation
     label: Variation of the model between sites
     ask: One model was fitted across sites. Why were its parameters not allowed to vary between them?
-    when: has_clusters
+    when: fits_across_sites
   measures: {section: validation, label: "Measures and plots, with reasons", shown: always}
   comparison_methods: {section: validation, label: Comparison of models, shown: always, when: compares_models}
   updating_methods: {section: validation, label: Updating method and scope, shown: always, when: has_updates}

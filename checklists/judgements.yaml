@@ -31,14 +31,14 @@ enough_events:
   limits: {adequate: 20, inadequate: 10, flexible: 200, validation: 100}
   says:
     development: >-
-      {cohort.events|event} for {model.parameters|parameter}, or {sample_size.events_per_parameter|1} of the rarer
+      {sample_size.events|event} for {model.parameters|parameter}, or {sample_size.events_per_parameter|1} of the rarer
       outcome for each. By cvaudit's convention {$adequate} is enough, under {$inadequate} is not, and Riley's criteria
       decide in between.
     flexible: >-
-      {cohort.events|event} for {model.parameters|input term}. A flexible learner spends more than one parameter on
+      {sample_size.events|event} for {model.parameters|input term}. A flexible learner spends more than one parameter on
       each, so cvaudit's convention asks for {$flexible} events a term.
     validation: >-
-      {$label} has {performance.$set.events|event} among {performance.$set.n}. cvaudit's convention asks for
+      {$label} has {validation_size.$set.events|event} among {validation_size.$set.available|participant}. cvaudit's convention asks for
       {$validation} with the outcome and {$validation} without.
 sample_size:
   ask: Is the sample shown to be large enough?
@@ -102,6 +102,7 @@ optimism:
     weak: >-
       {bootstrap.used} of {bootstrap.tried|replicate} could be used. cvaudit's convention asks for {$replicates}, with
       at most {$failed} failing.
+    by_site: Each site was scored by a model fitted without it, but there was no bootstrap.
     none: There was no internal validation.
 model_matches:
   ask: Is the published model the one that was fitted?

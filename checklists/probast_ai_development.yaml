@@ -13,7 +13,7 @@ domains:
         text: The study's design suits the task.
         judgements: [design]
       - id: "1.3"
-        text: After inclusions and exclusions, the data still stand for the target population.
+        text: Those who were kept in the study stand for the target population.
         judgements: [representative]
   - key: predictors
     name: Predictors

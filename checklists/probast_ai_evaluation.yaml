@@ -17,7 +17,7 @@ domains:
         text: Participants with missing or censored data were dealt with soundly.
         judgements: [missing_values, all_analysed, complexities]
       - id: "4.4"
-        text: Performance was measured on data that were not rebalanced.
+        text: The evaluation kept the outcome's real frequency.
         judgements: [unweighted_evaluation]
       - id: "4.5"
         text: Where data were split, the test data stayed out of development.

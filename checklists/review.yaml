@@ -7,10 +7,10 @@ sample-too-small:
   limits: {each: 10}
   seen:
     short: >-
-      There are {cohort.n} participants and {cohort.events|event} for {model.parameters|candidate parameter}. Riley's
+      There are {sample_size.available|participant} and {sample_size.events|event} for {model.parameters|candidate parameter}. Riley's
       criteria ask for {sample_size.required} participants.
     unknown: >-
-      There are {cohort.events|event} for {model.parameters|candidate parameter}, under the {$each} for each that
+      There are {sample_size.events|event} for {model.parameters|candidate parameter}, under the {$each} for each that
       cvaudit's convention asks for. Riley's criteria could not be applied: {sample_size.reason}.
   why: With too few events, coefficients and individual risks change from one sample to the next, penalty or not.
   action: Collect more data, or cut the parameters using outside knowledge and not these results.
@@ -46,7 +46,7 @@ much-single-imputation:
   seen: "{cohort.incomplete} of {cohort.n} rows lack at least one predictor, and no analysis used multiple imputation."
   why: One value for every gap weakens associations and hides the uncertainty that missing data bring.
   action: "Add a sensitivity analysis with 'missing: {method: mice}'."
-  limitation: Gaps were filled with single values, which can bias coefficients and understates their uncertainty.
+  limitation: Gaps were filled with single values, which can bias the model and understates its uncertainty.
 absent-in-validation:
   title: A predictor is largely absent from a validation cohort
   domain: Missing data
@@ -95,7 +95,7 @@ few-validation-events:
   title: A validation cohort has too few with, or without, the outcome
   domain: Analysis
   limits: {events: 100}
-  seen: "{$label} has {performance.$set.events|event} among {performance.$set.n} participants."
+  seen: "{$label} has {validation_size.$set.events|event} among {validation_size.$set.available|participant}."
   why: cvaudit's convention asks for 100 with the outcome and 100 without; with fewer, calibration above all is imprecise.
   action: Read its intervals and not its point estimates, and validate on a larger cohort.
   limitation: A validation cohort has few participants with, or without, the outcome, so its estimates are uncertain.
@@ -109,6 +109,26 @@ miscalibrated:
   why: Both should be 1. Decisions at a risk threshold go wrong when risks are too high, too low or too extreme.
   action: Recalibrate for that setting, and validate the updated model on new patients.
   limitation: Calibration did not hold in validation, so the risks may not generalise without updating.
+sites-differ:
+  title: Calibration differs between sites
+  domain: Applicability
+  limits: {ratio: 1.5, heterogeneity: 0.5}
+  seen: >-
+    At a new site, the ratio of observed to expected events is expected to lie between
+    {clusters.pooled.oe.prediction_low} and {clusters.pooled.oe.prediction_high}.
+  why: A model that is right on average can still be well off at any one hospital.
+  action: Check calibration locally, and recalibrate the intercept, before using it at a site.
+  limitation: Calibration varied between sites, so the risks may not generalise to a given hospital.
+fill-miscalibrates:
+  title: Filling gaps in use shifts the risks
+  domain: Missing data
+  limits: {tolerance: 0.05}
+  seen: >-
+    The model was fitted with multiple imputation but is scored with single fill values, as it would be used. In its own
+    cohort, the ratio of observed to expected events is {performance.apparent.oe}.
+  why: A fill value is less extreme than the value that it stands for, so incomplete patients' risks are shifted.
+  action: Where gaps will be common in use, recalibrate the intercept, or publish the model fitted with fill values.
+  limitation: Risks for patients with missing values are biased, because imputation in development differs from that in use.
 no-net-benefit:
   title: No net benefit at some thresholds
   domain: Applicability
@@ -135,19 +155,20 @@ no-external-validation:
   title: No external validation
   domain: Applicability
   seen:
-    none: The model was not tested on patients from another time or place.
-    temporal: The model was tested on later patients from the same source, but not in another place.
+    none: There is no estimate of performance in patients from another time or place.
+    temporal: The model was tested on patients from the same source and another period, but not in another place.
+    split: The model was tested on rows held out of the same extract, but not at another time or place.
     sites: The model was tested by leaving out sites of this study, but not on data from another source.
   why: Case mix, measurement and practice differ between places, and performance usually falls.
-  action: Validate the saved model on another institution's patients.
+  action: Validate the model on another institution's patients.
   limitation: The model has not been validated on data from another source, so its generalisability is unknown.
 repeated-looks:
   title: A validation cohort has been looked at before
   domain: Analysis
-  seen: '{$label} has been evaluated in {provenance.history.looks.$set|run}, and the plan has changed since the first.'
+  seen: '{$label} has been evaluated in {provenance.history.looks.$set|run}, under {provenance.history.plans.$set} different plans.'
   why: Changing a model after seeing its validation turns the validation data into development data.
   action: Report each change and its reason, and treat the validation as less than independent.
-  limitation: The plan changed after validation data had been seen, which may bias validation results upwards.
+  limitation: Several analysis plans were tried on the same validation data, which may bias validation results upwards.
 waived-finding:
   title: A blocking finding was waived
   domain: Ethics and governance

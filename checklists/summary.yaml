@@ -9,6 +9,7 @@ conclusion:
     evaluation: In these data the model has an AUC of {performance.$set.auc}.
     cohort: In {$kind} validation ({$set}), the model has an AUC of {performance.$set.auc}.
     cohorts: Across {$number} validation cohorts, the model's AUC runs from {performance.$lowest.auc} to {performance.$highest.auc}.
+  sites: Site by site, the mean AUC is {clusters.pooled.auc.mean}.
   # The first line with one of its reviewer checks among those that fired.
   reach:
     - checks: [outcome-leak]
@@ -17,8 +18,16 @@ conclusion:
       says: Its risks were not reliably more accurate than the event rate alone, so the findings are exploratory.
     - checks: [sample-too-small]
       says: The sample is too small for a stable model, so the findings are exploratory.
+    - checks: [repeated-looks]
+      says: Several plans were tried on the same validation data, so that estimate is not fully independent.
+    - checks: [class-weights-miscalibrate]
+      says: Class weights distort its outputs, which cannot be read as risks.
     - checks: [miscalibrated]
       says: Its risks were not well calibrated in validation, and would need updating and testing again.
+    - checks: [sites-differ]
+      says: Its calibration varies between sites, so it would need checking at each.
+    - checks: [no-net-benefit]
+      says: At one or more of the stated thresholds, it does no better than treating everyone or no one.
     - checks: [no-internal-validation, failed-replicates, few-validation-events]
       says: The validation is too weak to say how well it would perform elsewhere.
     - checks: [no-external-validation]

@@ -8,7 +8,7 @@ items:
     part: Title
     topic: Title
     applies: both
-    text: The title says that a multivariable model is developed or evaluated, for whom, and for which outcome.
+    text: The title names the kind of prediction model study, the population and the outcome.
     facts: [title, population]
   - id: "2"
     part: Abstract

@@ -16,6 +16,7 @@ from cvaudit.study.answers import Answers
 def appraise(results: Results, answers: Answers, shown: Results | None = None) -> Results:
     """Everything is decided on `results`. Sentences take their numbers from `shown`, which is what comes back."""
     shown = shown or results
+    results = results.model_copy(update={"disclosure": shown.disclosure})
     if results.model is None:
         return shown
     statements, problems = author_statements(results, shown, answers)
@@ -36,7 +37,7 @@ def appraise(results: Results, answers: Answers, shown: Results | None = None) -
             "review": checks,
             "concerns": review.concerns(results, shown, checks, probast, statements, approval),
             "limitations": review.limitations(checks),
-            "conclusion": review.conclusion(results, shown, checks),
+            "conclusion": review.conclusion(results, results.model, shown),
             "statements": statements,
             "approval": approval,
             "readiness": _readiness(assessor, checklists, statements, problems),

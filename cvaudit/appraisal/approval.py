@@ -1,5 +1,6 @@
 """Sets the ethics approval against the extract's dates and the variables that were used."""
 
+from datetime import timedelta
 from typing import Literal
 
 from cvaudit.evidence.appraisal import ApprovalScope
@@ -7,6 +8,8 @@ from cvaudit.evidence.numbers import listed
 from cvaudit.evidence.results import Results
 from cvaudit.study.answers import Approval
 from cvaudit.study.spelling import name_key
+
+_DAY = timedelta(days=1)
 
 Scope = tuple[Literal["within", "outside", "unknown"], str]
 
@@ -35,7 +38,11 @@ def _dates(results: Results, approval: Approval) -> Scope:
     first, last = f"{approval.data_from:%Y-%m}", f"{approval.data_to:%Y-%m}"
     if outside := dict.fromkeys(label for label, span in spans if span.first < first or span.last > last):
         return "outside", f"Dates in {listed(outside)} fall outside {period}."
-    return "within", f"Compared by month, the extract's dates lie within {period}."
+    # Only months are known, so a month that the approval covers in part settles nothing.
+    before, after = f"{approval.data_from - _DAY:%Y-%m}", f"{approval.data_to + _DAY:%Y-%m}"
+    if any(span.first == before or span.last == after for _, span in spans):
+        return "unknown", f"The extract reaches into a month that {period}, covers only in part; check those dates."
+    return "within", f"The extract's dates lie within {period}."
 
 
 def _variables(results: Results, approval: Approval) -> Scope:

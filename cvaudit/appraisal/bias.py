@@ -127,6 +127,12 @@ class Assessor:
         answer = BiasAnswer(answer=given.answer, reason=given.reason, origin="assessor")
         if suggested.reason == NO_EVIDENCE:
             return answer
+        if given.suggested != suggested.answer:
+            self._problem(
+                f"{place} is {given.answer}, but the evidence now gives {suggested.answer}. To override that, "
+                f"add 'suggested: {suggested.answer}' beside the answer."
+            )
+            return suggested
         return answer.model_copy(update={"computed": suggested.answer, "computed_reason": suggested.reason})
 
     def _overridden(self, key: str, computed: DomainRating) -> DomainRating:

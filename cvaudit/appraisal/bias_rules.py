@@ -4,7 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from cvaudit.appraisal.conditions import PENALISED, leaking_predictors, meets_riley, validation_sets
+from cvaudit.appraisal.conditions import (
+    PENALISED,
+    fewest_of_an_outcome,
+    leaking_predictors,
+    meets_riley,
+    validation_sets,
+)
 from cvaudit.appraisal.said import Limits, Said
 from cvaudit.evidence.appraisal import Signal
 from cvaudit.evidence.description import CohortSummary
@@ -50,9 +56,8 @@ def enough_events(case: Case) -> Suggestions:
     size = case.results.sample_size
     if case.validating:
         for name in case.sets:
-            events, n = case.results.performance[name].events or 0, case.results.performance[name].n or 0
-            needed = case.limits["validation"]
-            yield "N" if events < needed else "PN" if n - events < needed else "Y", Said("validation", {"set": name})
+            (events, rarer), needed = fewest_of_an_outcome(case.results, name), case.limits["validation"]
+            yield "N" if events < needed else "PN" if rarer < needed else "Y", Said("validation", {"set": name})
     elif size and (each := size.events_per_parameter) is not None:
         if not case.model.saved:
             yield "PY" if each >= case.limits["flexible"] else "PN", Said("flexible")
@@ -137,7 +142,7 @@ def performance_measures(case: Case) -> Suggestions:
 def optimism(case: Case) -> Suggestions:
     bootstrap = case.results.bootstrap
     if not bootstrap or "corrected" not in case.results.performance:
-        yield "N", Said("none")
+        yield ("PY", Said("by_site")) if case.results.clusters else ("N", Said("none"))
     elif bootstrap.used < case.limits["replicates"] or bootstrap.failed > case.limits["failed"] * bootstrap.tried:
         yield "PN", Said("weak")
     else:
@@ -164,7 +169,7 @@ def overfitting(case: Case) -> Suggestions:
 
 def beyond_apparent(case: Case) -> Suggestions:
     if not case.results.develops:
-        yield "PY", Said("given")
+        yield "NI", Said("given")
     elif len(case.results.performance) > 1 or case.results.clusters:
         yield "Y", Said("validated")
     else:

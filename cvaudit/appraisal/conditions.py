@@ -23,6 +23,12 @@ def meets_riley(results: Results) -> bool:
     return bool(size and size.required and (size.available or 0) >= size.required)
 
 
+def fewest_of_an_outcome(results: Results, name: str) -> tuple[int, int]:
+    """The people with the outcome in a validation set, and the fewer of them and the rest."""
+    size = results.validation_size[name]
+    return size.events or 0, min(size.events or 0, (size.available or 0) - (size.events or 0))
+
+
 def leaking_predictors(results: Results) -> list[str]:
     flagged = {finding.column for finding in results.gate.findings if finding.code == LEAK_FINDING}
     return [use.label for use in results.model.predictors if use.name in flagged] if results.model else []
@@ -59,6 +65,8 @@ CONDITIONS: dict[str, Callable[[Results], object]] = {
     "crude_associations": lambda r: False,  # Table 1 describes the groups; no univariable model is ever fitted
     "has_bootstrap": lambda r: "corrected" in r.performance,
     "has_clusters": lambda r: r.clusters,
+    "fits_across_sites": lambda r: r.develops and r.clusters,
+    "has_internal_validation": lambda r: "corrected" in r.performance or (r.develops and r.clusters),
     "has_cohorts": lambda r: r.cohorts,
     "has_eligibility": lambda r: r.design and r.design.eligibility,
     "has_equation": lambda r: r.model and r.model.saved,
@@ -69,7 +77,7 @@ CONDITIONS: dict[str, Callable[[Results], object]] = {
     "has_sample_size": _has_sample_size,
     "has_subgroups": _has_subgroups,
     "has_thresholds": lambda r: r.design and r.design.thresholds,
-    "has_updates": lambda r: r.updates,
+    "has_updates": lambda r: any(update.intercept.estimate is not None for update in r.updates),
     "is_penalised": lambda r: r.model and r.model.kind in PENALISED,
     "is_tuned": lambda r: r.model and r.model.tuning,
     "meets_riley": meets_riley,

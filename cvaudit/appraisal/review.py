@@ -26,7 +26,7 @@ def limitations(review: tuple[ReviewCheck, ...]) -> tuple[str, ...]:
     return (*found, instruments.wording("summary")["always_limited"])
 
 
-def conclusion(results: Results, shown: Results, review: tuple[ReviewCheck, ...]) -> str:
+def conclusion(results: Results, model: Model, shown: Results) -> str:
     wording, leading = instruments.wording("summary")["conclusion"], results.leading_sets[0]
     aucs = {name: results.performance[name].auc.estimate or 0 for name in results.leading_sets}
     if len(aucs) > 1:
@@ -36,9 +36,15 @@ def conclusion(results: Results, shown: Results, review: tuple[ReviewCheck, ...]
         lead = cite(wording["lead"]["cohort"], shown, set=leading, kind=results.cohorts[leading].kind)
     else:
         lead = cite(wording["lead"][leading], shown, set=leading)
-    fired = {check.code for check in review}
+    fired = {  # a finding in a lesser cohort must not be read as the verdict on the leading one
+        code
+        for code, check in instruments.checks().items()
+        if any(said.bears_on(results.leading_sets) for said in RULES[code](results, model, check.limits))
+    }
+    pooled = results.clusters.pooled.get("auc") if results.clusters else None
+    sites = cite(wording["sites"], shown) if pooled and pooled.mean.estimate is not None else None
     reach = next((line["says"] for line in wording["reach"] if fired & set(line["checks"])), None)
-    return " ".join(filter(None, [lead, reach, wording["synthetic" if results.synthetic else "close"]]))
+    return " ".join(filter(None, [lead, sites, reach, wording["synthetic" if results.synthetic else "close"]]))
 
 
 def concerns(

@@ -2,7 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from cvaudit.appraisal.conditions import holds, leaking_predictors, meets_riley, unassessed_groups, validation_sets
+from cvaudit.appraisal.conditions import (
+    fewest_of_an_outcome,
+    holds,
+    leaking_predictors,
+    meets_riley,
+    unassessed_groups,
+    validation_sets,
+)
 from cvaudit.appraisal.said import Limits, Said
 from cvaudit.evidence import numbers
 from cvaudit.evidence.base import Estimate
@@ -61,14 +68,14 @@ def absent_in_validation(results: Results, model: Model, limits: Limits) -> Seen
 
 def subgroup_one_class(results: Results, model: Model, limits: Limits) -> Seen:
     labels = results.design.subgroups if results.design else {}
+    # Naming a group that a release pack hides would give its members' outcome.
+    fewest = max(limits["rows"], results.disclosure.threshold + 1 if results.disclosure else 0)
     for name, performance in results.performance.items():
         for column, groups in performance.subgroups.items():
             levels = [
-                level
-                for level, group in groups.items()
-                if (group.n or 0) >= limits["rows"] and group.events in (0, group.n)
+                level for level, group in groups.items() if (group.n or 0) >= fewest and group.events in (0, group.n)
             ]
-            if levels and name != "corrected":
+            if levels and performance.events not in (0, performance.n):
                 named = f"{'group' if len(levels) == 1 else 'each of the groups'} {numbers.listed(levels)}"
                 yield Said(names={"set": name, "column": labels.get(column, column), "levels": named})
 
@@ -83,7 +90,7 @@ def class_weights_miscalibrate(results: Results, model: Model, limits: Limits) -
         yield Said("primary")
     for name, analysis in results.sensitivity.items():
         if analysis.model and analysis.model.class_weight and _misses_one(analysis.performance["apparent"].oe):
-            yield Said("sensitivity", {"name": name})
+            yield Said("sensitivity", {"name": name}, is_about_primary=False)
 
 
 def outcome_leak(results: Results, model: Model, limits: Limits) -> Seen:
@@ -95,8 +102,7 @@ def outcome_leak(results: Results, model: Model, limits: Limits) -> Seen:
 
 def few_validation_events(results: Results, model: Model, limits: Limits) -> Seen:
     for name in validation_sets(results):
-        events, n = results.performance[name].events or 0, results.performance[name].n or 0
-        if min(events, n - events) < limits["events"]:
+        if fewest_of_an_outcome(results, name)[1] < limits["events"]:
             yield Said(names={"set": name})
 
 
@@ -105,6 +111,20 @@ def miscalibrated(results: Results, model: Model, limits: Limits) -> Seen:
         performance = results.performance[name]
         if any(_misses_one(value, limits["tolerance"]) for value in (performance.calibration_slope, performance.oe)):
             yield Said(names={"set": name})
+
+
+def sites_differ(results: Results, model: Model, limits: Limits) -> Seen:
+    pooled = results.clusters.pooled.get("oe") if results.clusters else None
+    if pooled and pooled.prediction_low and pooled.prediction_high:
+        is_wide = pooled.prediction_high / pooled.prediction_low > limits["ratio"]
+        if is_wide and (pooled.i_squared or 0) > limits["heterogeneity"]:
+            yield Said()
+
+
+def fill_miscalibrates(results: Results, model: Model, limits: Limits) -> Seen:
+    ratio = results.performance["apparent"].oe.estimate if model.imputation and not model.class_weight else None
+    if ratio and abs(ratio - 1) > limits["tolerance"]:
+        yield Said()
 
 
 def no_net_benefit(results: Results, model: Model, limits: Limits) -> Seen:
@@ -124,20 +144,18 @@ def failed_replicates(results: Results, model: Model, limits: Limits) -> Seen:
 
 
 def no_internal_validation(results: Results, model: Model, limits: Limits) -> Seen:
-    if results.develops and "corrected" not in results.performance:
+    if results.develops and not holds("has_internal_validation", results):
         yield Said()
 
 
 def no_external_validation(results: Results, model: Model, limits: Limits) -> Seen:
-    kinds = {cohort.kind for cohort in results.cohorts.values()}
+    kinds = {cohort.kind for name, cohort in results.cohorts.items() if results.is_informative(name)}
     if results.develops and not kinds & {"external", "geographic"}:
-        yield Said("sites" if results.clusters else "temporal" if kinds else "none")
+        yield Said("sites" if results.clusters else max(kinds, default="none"))
 
 
 def repeated_looks(results: Results, model: Model, limits: Limits) -> Seen:
-    history = results.provenance.history
-    changed = any(change.key != "validation.bootstrap" for change in history.plan_changes)
-    yield from (Said(names={"set": name}) for name, looks in history.looks.items() if looks > 1 and changed)
+    yield from (Said(names={"set": name}) for name, plans in results.provenance.history.plans.items() if plans > 1)
 
 
 def waived_finding(results: Results, model: Model, limits: Limits) -> Seen:
@@ -168,6 +186,8 @@ RULES: dict[str, Callable[[Results, Model, Limits], Seen]] = {
         outcome_leak,
         few_validation_events,
         miscalibrated,
+        sites_differ,
+        fill_miscalibrates,
         no_net_benefit,
         failed_replicates,
         no_internal_validation,

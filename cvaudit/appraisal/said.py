@@ -14,6 +14,10 @@ Limits = Mapping[str, float]
 class Said:
     sentence: str = ""  # a key of the wording
     names: dict[str, str] = field(default_factory=dict)  # labels and keys, never a result
+    is_about_primary: bool = True
+
+    def bears_on(self, sets: list[str]) -> bool:
+        return self.is_about_primary and self.names.get("set", sets[0]) in sets
 
     def worded(self, wording: str | dict[str, str], limits: Limits, shown: Results) -> str:
         names = {key: numbers.share(limit, 0) if limit < 1 else f"{limit:g}" for key, limit in limits.items()}

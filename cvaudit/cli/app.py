@@ -10,7 +10,7 @@ import typer
 import cvaudit
 from cvaudit import progress
 from cvaudit.cli import data_commands, study_commands, trail_commands
-from cvaudit.cli.terminal import CANNOT_PROCEED, ProgressBars, say
+from cvaudit.cli.terminal import CANNOT_PROCEED, INTERRUPTED, ProgressBars, say
 from cvaudit.errors import explained
 
 # A traceback's local variables would be patient data.
@@ -39,6 +39,10 @@ def main() -> None:
     try:
         with progress.reported_to(ProgressBars()):
             app()
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            say(["Stopped. No folder was added."], error=True)
+        raise
     except Exception as error:
         if os.environ.get("CVAUDIT_DEBUG"):
             raise

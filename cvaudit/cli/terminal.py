@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from cvaudit.pipeline.audit import Audit
 
-DONE, REFUSED, CANNOT_PROCEED = 0, 1, 2
+DONE, REFUSED, CANNOT_PROCEED, INTERRUPTED = 0, 1, 2, 130
 LOG_EVERY_SECONDS = 30
 
 Signed = TypeVar("Signed")

@@ -20,6 +20,8 @@ MAX_VALUES_SHOWN = 25
 
 _HEADLINE = re.compile(r"gate\.rows|cohort\.(n|events)|performance\.[^.]+\.\w+\.estimate|model\.coefficients\..*")
 
+_WITHOUT_FOLDER = {"release": "unsigned", "reproduction": "the inputs differed"}
+
 commands = Typer()
 command = commands.command(rich_help_panel="Trail")
 
@@ -48,6 +50,8 @@ def waive(
 ) -> None:
     """Accept one blocking finding, for that extract and schema alone."""
     entry = cvaudit.waive(folder, finding, by=by, reason=reason, cohort=cohort)
+    findings = (found for gate in cvaudit.Audit.open(folder).results.gates for found in gate.findings)
+    say(dict.fromkeys(found.waiver_effect for found in findings if found.id == finding and found.waiver_effect))
     say([f"Recorded as ledger line {entry.line}. Check or run again for it to take effect."])
 
 
@@ -128,7 +132,7 @@ def _outcome(entry: "Entry") -> str:
         return f"signed by {entry.signature.by} ({entry.signature.role})"
     if entry.failure:
         return f"failed: {entry.failure}"
-    return f"{entry.folder}, gate: {entry.verdict}" if entry.folder else "unsigned"
+    return f"{entry.folder}, gate: {entry.verdict}" if entry.folder else _WITHOUT_FOLDER[entry.event]
 
 
 def _described(found: "Differences") -> Iterator[str]:

@@ -19,12 +19,14 @@ def _others(scores: Measures | RiskGroup) -> int:
 
 def is_withheld(scores: Measures, policy: Policy) -> bool:
     """A group with one outcome has a known count of events as soon as its size is known."""
-    return policy.hides(scores.events, _others(scores)) or not (scores.events and _others(scores))
+    return policy.hides(scores.n, scores.events, _others(scores)) or not (scores.events and _others(scores))
 
 
 def measures(scores: Scores, policy: Policy) -> Scores:
     if is_withheld(scores, policy):
-        return changed(scores, **dict.fromkeys(MEASURES, WITHHELD))
+        # In a hidden group, "0 events" would be each member's outcome.
+        events = None if policy.is_small(scores.n) else scores.events
+        return changed(scores, events=events, **dict.fromkeys(MEASURES, WITHHELD))
     # Beside the IPA, the Brier score gives the event rate; so it is scaled onto the rate of the rounded counts.
     rate = (scores.events or 0) / (scores.n or 1)
     scale = (_null_brier(scores, policy) or 0) / (rate * (1 - rate))
@@ -50,7 +52,7 @@ def performance(scores: Performance, policy: Policy, is_corrected: bool) -> Perf
     thresholds = tuple(_threshold(row, scores, policy, is_corrected) for row in scores.thresholds)
     return changed(
         measures(scores, policy),
-        null_brier=_null_brier(scores, policy),
+        null_brier=round(_null_brier(scores, policy) or 0, 3),
         thresholds=thresholds,
         subgroups=subgroups,
         curves=_curves(scores.curves, thresholds, policy),
@@ -92,7 +94,7 @@ def _threshold(row: Threshold, scores: Performance, policy: Policy, is_corrected
                 _proportion(part, whole) if is_proportion and not is_corrected else Estimate(estimate=moved)
             )
     rate = policy.rate(scores.events, scores.n) or 0
-    return changed(row, treat_all=rate - (1 - rate) * row.threshold / (1 - row.threshold), **estimates)
+    return changed(row, treat_all=round(rate - (1 - rate) * row.threshold / (1 - row.threshold), 3), **estimates)
 
 
 def _proportion(part: float, whole: float) -> Estimate:
@@ -103,7 +105,7 @@ def _merged(groups: tuple[RiskGroup, ...], policy: Policy) -> list[RiskGroup]:
     """Neighbours are joined until each holds more than the threshold of both outcomes."""
 
     def is_small(group: RiskGroup) -> bool:
-        return min(group.events or 0, _others(group)) <= policy.threshold
+        return not (group.events and _others(group)) or policy.hides(group.n, group.events, _others(group))
 
     def joined(a: RiskGroup, b: RiskGroup) -> RiskGroup:
         sizes = (a.n or 0, b.n or 0)
@@ -113,7 +115,7 @@ def _merged(groups: tuple[RiskGroup, ...], policy: Policy) -> list[RiskGroup]:
     merged: list[RiskGroup] = []
     for group in groups:
         merged.append(joined(merged.pop(), group) if merged and is_small(merged[-1]) else group)
-    if len(merged) > 1 and is_small(merged[-1]):
+    while len(merged) > 1 and is_small(merged[-1]):
         merged.append(joined(merged.pop(), merged.pop()))
     return [
         rounded(changed(g, observed=_proportion(policy.shown(g.events) or 0, policy.shown(g.n) or 1))) for g in merged

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
+from math import inf
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from cvaudit.errors import CvauditError
@@ -17,6 +18,7 @@ Part = TypeVar("Part", bound=Evidence)
 @dataclass(frozen=True)
 class Policy:
     threshold: int
+    also_hidden: frozenset[int] = frozenset()  # larger counts that would give a small one back
 
     def __post_init__(self) -> None:
         if not 2 <= self.threshold <= 1000:
@@ -30,13 +32,25 @@ class Policy:
         """
         return next(base for base in count(5) if self.threshold % base != 1)
 
+    def is_small(self, rows: Count) -> bool:
+        return rows is None or 0 < rows <= self.threshold
+
     def hides(self, *counts: Count) -> bool:
-        return any(rows is None or 0 < rows <= self.threshold for rows in counts)
+        return any(self.is_small(rows) or rows in self.also_hidden for rows in counts)
+
+    def span(self, rows: int) -> tuple[float, float]:
+        """What a reader can tell of a count from how it is shown, taking them to know which hidden ones are small."""
+        if self.hides(rows):
+            return (1, self.threshold) if self.is_small(rows) else (self.threshold + 1, inf)
+        near = range(max(rows - 2 * self.base, self.threshold + 1), rows + 2 * self.base)
+        alike = [other for other in near if self._rounded(other) == self._rounded(rows)]
+        return (alike[0], alike[-1]) if rows else (0, 0)
 
     def shown(self, rows: Count) -> Count:
-        """Never rounded down into the hidden range, where few true counts could lie behind it."""
-        if not rows or self.hides(rows):
-            return None if rows else rows
+        return rows if not rows else None if self.hides(rows) else self._rounded(rows)
+
+    def _rounded(self, rows: int) -> int:
+        """Never down into the hidden range, where few true counts could lie behind it."""
         return self.base * max((2 * rows + self.base) // (2 * self.base), self.threshold // self.base + 1)
 
     def rate(self, part: Count, whole: Count) -> float | None:

@@ -1,23 +1,26 @@
 """Makes results fit to leave the institution. It is done once, here, and everything in a pack is rendered from it."""
 
 from cvaudit.disclosure import description, performance
-from cvaudit.disclosure.policy import Policy, changed, rounded
+from cvaudit.disclosure.policy import WITHHELD, Policy, changed, rounded
+from cvaudit.disclosure.secondary import widened
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.base import Estimate
-from cvaudit.evidence.model import Model, TermSummary
+from cvaudit.evidence.model import Explanation, Model, TermSummary
 from cvaudit.evidence.performance import Bootstrap, Clusters, Performance, SensitivityResult, Update
 from cvaudit.evidence.provenance import Disclosure
 from cvaudit.evidence.results import APPRAISAL_KEYS, Results
 from cvaudit.validation.sample_size import development_size, validation_size
 
 _RULES = (
-    "Counts from 1 to {threshold} are hidden. Larger ones are rounded to a multiple of {base} above {threshold}.",
+    "Counts from 1 to {threshold} are hidden, as is any other count that would give one away. The rest are rounded to "
+    "a multiple of {base} above {threshold}.",
     "Percentages, sensitivities, Brier scores and sample sizes are worked out again from the rounded counts, so "
     "they differ a little from the institution's own. A figure that would need a hidden count is hidden.",
     "Performance is hidden for any group with {threshold} or fewer with, or without, the outcome. Tests of counts, and "
     "intervals from which a count could be worked out, are left out.",
     "No minimum, maximum or histogram is given. Quartiles need over {twice} values, and dates are given as years.",
     "Curves on which one patient makes a step are drawn again from groups of more than {threshold}, or left out.",
+    "The model is given exactly, with the medians that fill its gaps and the knots of its splines.",
     "What people wrote themselves (the title, labels, answers and reasons for waivers) is printed as written. It "
     "should be read before the pack is sent.",
 )
@@ -25,8 +28,8 @@ _RULES = (
 
 def protected(results: Results, threshold: int) -> Results:
     """Without the appraisal, whose sentences must be worded again from these numbers."""
-    policy = Policy(threshold)
-    _refuse_what_cannot_be_protected(results, policy)
+    _refuse_what_cannot_be_protected(results, Policy(threshold))
+    policy = widened(Policy(threshold), results)
     course = description.follow_up(results.follow_up, policy) if results.follow_up else None
     rules = tuple(rule.format(threshold=threshold, base=policy.base, twice=2 * threshold) for rule in _RULES)
     tables = {
@@ -36,10 +39,10 @@ def protected(results: Results, threshold: int) -> Results:
     safe = changed(
         results,
         disclosure=Disclosure(threshold=threshold, rounding=policy.base, rules=rules),
-        gate=description.gate(results.gate),
-        cohort_gates={name: description.gate(gate) for name, gate in results.cohort_gates.items()},
-        cohort=results.cohort and description.cohort(results.cohort),
-        cohorts={name: description.cohort(summary) for name, summary in results.cohorts.items()},
+        gate=description.gate(results.gate, policy),
+        cohort_gates={name: description.gate(gate, policy) for name, gate in results.cohort_gates.items()},
+        cohort=results.cohort and description.cohort(results.cohort, policy),
+        cohorts={name: description.cohort(summary, policy) for name, summary in results.cohorts.items()},
         follow_up=course,
         incidence={
             event: description.incidence(steps, course, policy) for event, steps in results.incidence.items() if course
@@ -48,13 +51,8 @@ def protected(results: Results, threshold: int) -> Results:
         performance=_sets(results.performance, policy),
         bootstrap=_bootstrap(results.bootstrap),
         clusters=results.clusters and _clusters(results.clusters, policy),
-        updates=tuple(
-            _update(update, policy)
-            for update in results.updates
-            if not performance.is_withheld(results.performance[update.cohort], policy)
-        ),
-        explanation=results.explanation
-        and changed(results.explanation, importance=rounded(results.explanation).importance),
+        updates=tuple(_update(update, results.performance[update.cohort], policy) for update in results.updates),
+        explanation=results.explanation and _explanation(results.explanation),
         sensitivity={name: _sensitivity(analysis, policy) for name, analysis in results.sensitivity.items()},
         **tables,
         **_sample_sizes(results, policy),
@@ -81,7 +79,7 @@ def _refuse_what_cannot_be_protected(results: Results, policy: Policy) -> None:
     if not results.develops:
         return
     numeric = [use for use in uses if use.type in ("number", "integer")]
-    if sparse := [use.name for use in numeric if (cohort.n or 0) - (use.missing or 0) <= policy.threshold]:
+    if sparse := [use.name for use in numeric if (cohort.n or 0) - (use.missing or 0) <= 2 * policy.threshold]:
         cause = f"'{sparse[0]}' has so few recorded values that the model's summary of it is a patient's value."
         raise CvauditError("release", cause, "Run the study without that predictor.")
     if not numeric and (small := _small_columns(results, policy) & {use.name for use in uses}):
@@ -100,7 +98,11 @@ def _model(model: Model, results: Results, policy: Policy) -> Model:
                 **summary.model_dump(include={"name", "label", "predictors", "is_indicator"}),
                 coefficient=Estimate(estimate=summary.coefficient.estimate),
             )
-        return changed(summary, standardised=summary.standardised and rounded(summary.standardised, 2))
+        # A standard error in full is a function of exact counts.
+        limits = {key: float(f"{value:.3g}") for key, value in summary.coefficient if key in ("low", "high") and value}
+        standardised = summary.standardised and rounded(summary.standardised, 2)
+        coefficient = changed(summary.coefficient, **limits)
+        return changed(rounded(summary), coefficient=coefficient, standard_error=None, standardised=standardised)
 
     # With one value missing, the mean of the imputed values is a donor's own.
     imputation = model.imputation and changed(model.imputation, traces={})
@@ -120,8 +122,15 @@ def _clusters(clusters: Clusters, policy: Policy) -> Clusters:
     return changed(rounded(clusters), sites=sites)
 
 
-def _update(update: Update, policy: Policy) -> Update:
+def _update(update: Update, before: Performance, policy: Policy) -> Update:
+    if performance.is_withheld(before, policy):
+        return changed(update, intercept=WITHHELD, slope=update.slope and WITHHELD, performance=None)
     return changed(rounded(update), performance=update.performance and performance.measures(update.performance, policy))
+
+
+def _explanation(explanation: Explanation) -> Explanation:
+    """Partial dependence is a mean over the patients, from which the coefficients give back each level's count."""
+    return changed(explanation, importance=rounded(explanation).importance, effects={})
 
 
 def _sensitivity(analysis: SensitivityResult, policy: Policy) -> SensitivityResult:
@@ -144,15 +153,15 @@ def _sample_sizes(results: Results, policy: Policy) -> dict[str, object]:
     if cohort and size:
         rate = policy.rate(cohort.events, cohort.n) or 0
         again = development_size(size.c_statistic and round(size.c_statistic, 3), size.parameters, rate)
-        each = min(policy.shown(cohort.events) or 0, policy.shown(cohort.non_events) or 0) / max(size.parameters, 1)
-        size = changed(
-            again, available=size.available, c_statistic_source=size.c_statistic_source, events_per_parameter=each
-        )
+        rarer = policy.shown(min(size.events or 0, (size.available or 0) - (size.events or 0)))
+        each = rarer and rarer / max(size.parameters, 1)
+        kept = size.model_dump(include={"available", "events", "c_statistic_source"})
+        size = rounded(changed(again, events_per_parameter=each, **kept))
     for name, needed in results.validation_size.items():
         scores = results.performance[name]
-        if not performance.is_withheld(scores, policy):
-            rate = policy.rate(scores.events, scores.n) or 0
-            validation[name] = changed(
-                validation_size(needed.c_statistic and round(needed.c_statistic, 3), rate), available=needed.available
-            )
+        rate = 0 if performance.is_withheld(scores, policy) else policy.rate(scores.events, scores.n) or 0
+        anew = validation_size(needed.c_statistic and round(needed.c_statistic, 3), rate)
+        events = None if policy.is_small(needed.available) else needed.events
+        reason = anew.reason if rate else "its counts are hidden"
+        validation[name] = rounded(changed(anew, available=needed.available, events=events, reason=reason))
     return {"sample_size": size, "validation_size": validation}

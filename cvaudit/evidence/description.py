@@ -15,7 +15,7 @@ class Exclusion(Evidence):
 class CohortSummary(Evidence):
     """One cohort as analysed, and how its extract came down to it."""
 
-    kind: Literal["development", "evaluation", "temporal", "geographic", "external"]
+    kind: Literal["development", "evaluation", "split", "temporal", "geographic", "external"]
     source: str
     where: str | None = None  # the condition that held it out of the main extract
     own_extract: bool = False
@@ -90,7 +90,8 @@ class DevelopmentSize(Evidence):
     """Riley's criteria for developing a model."""
 
     required: int | None
-    available: Count
+    available: Count  # people, however many rows each has
+    events: Count = None  # people with the outcome
     reason: str | None = None  # why nothing is required
     parameters: int
     prevalence: float
@@ -105,7 +106,8 @@ class ValidationSize(Evidence):
     """Riley's criteria for validating a model."""
 
     required: int | None
-    available: Count
+    available: Count  # people, however many rows each has
+    events: Count = None  # people with the outcome
     reason: str | None = None
     prevalence: float
     c_statistic: float | None

@@ -19,10 +19,11 @@ class History(Evidence):
     """What the ledger held when this folder was made."""
 
     builds_on: str | None = None  # the digest of the ledger's head; None for an empty ledger
-    earlier_runs: int = 0
+    other_runs: int = 0
     first_run: str | None = None  # the folder of the first analysis plan recorded
     plan_changes: tuple[PlanChange, ...] = ()
     looks: dict[str, int] = {}  # validation cohort → times evaluated, this run included
+    plans: dict[str, int] = {}  # validation cohort → different plans that it was evaluated under
 
 
 class Provenance(Evidence):

@@ -34,7 +34,8 @@ APPRAISAL_KEYS = (
     "readiness",
 )
 
-_INDEPENDENCE = ("external", "geographic", "temporal")
+_INDEPENDENCE = ("external", "geographic", "temporal", "split")
+_FEWEST_OF_AN_OUTCOME = 5
 _SET_LABELS = {
     "apparent": "Development, apparent",
     "corrected": "Development, optimism-corrected",
@@ -112,13 +113,19 @@ class Results(Evidence):
         """Whether a model is scored on people who had no part in making it."""
         return self.model is not None and (self.model.kind == "given" or bool(self.cohorts))
 
+    def is_informative(self, name: str) -> bool:
+        """An AUC from a handful of patients is an accident, and may not lead the report."""
+        scores = self.performance[name]
+        rarer = min(scores.events or 0, (scores.n or 0) - (scores.events or 0))
+        return scores.auc.estimate is not None and (name not in self.cohorts or rarer >= _FEWEST_OF_AN_OUTCOME)
+
     @property
     def leading_sets(self) -> list[str]:
         """The most independent estimates. Cohorts of one kind lead together, so that the best is never picked out."""
         kinds = ([name for name, cohort in self.cohorts.items() if cohort.kind == kind] for kind in _INDEPENDENCE)
         groups: list[list[str]] = [*kinds]
         groups += ([name] for name in ("evaluation", "corrected", "apparent") if name in self.performance)
-        estimable = ([name for name in group if self.performance[name].auc.estimate is not None] for group in groups)
+        estimable = ([name for name in group if self.is_informative(name)] for group in groups)
         return next(filter(None, estimable), groups[-1])
 
     def set_label(self, name: str) -> str:

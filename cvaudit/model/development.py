@@ -94,9 +94,4 @@ def _notes(problem: Problem, fitted: Fit) -> list[str]:
         if index not in table.kept:
             why = "is a combination of earlier terms" if table.spread[index] else "does not vary in development"
             notes.append(f"The term '{name}' {why}, so it has no effect on the risk.")
-    if problem.imputes:
-        notes.append(
-            "Imputation used the outcome, so it served development only. "
-            "In use, and in every performance estimate, a gap takes the development median or mode."
-        )
     return notes

@@ -83,10 +83,13 @@ def _sample_sizes(study: Study, primary: Validated) -> dict[str, Any]:
     )
     parameters, sizes = primary.model.parameters, dict[str, Any](validation_size={})
     for name, scored in primary.modelled.scored.items():
-        facts: dict[str, Any] = {"available": len(scored.y)}
+        # A person's further rows add less than a new person would, so each counts once.
+        people, with_event = len(np.unique(scored.people)), len(np.unique(scored.people[scored.y == 1]))
+        facts: dict[str, Any] = {"available": people, "events": with_event}
         rate = scored.events / max(len(scored.y), 1)
         if name == "apparent":
-            facts |= {"c_statistic_source": source, "events_per_parameter": scored.rarer_class / max(parameters, 1)}
+            each = min(with_event, people - with_event) / max(parameters, 1)
+            facts |= {"c_statistic_source": source, "events_per_parameter": each}
             sizes["sample_size"] = development_size(aucs[source], parameters, rate).model_copy(update=facts)
         else:
             sizes["validation_size"][name] = validation_size(aucs[source], rate).model_copy(update=facts)

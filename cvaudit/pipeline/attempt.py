@@ -20,7 +20,7 @@ from cvaudit.pipeline.press import published
 from cvaudit.study.answers import Answers
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.trail.entry import Entry, Event, now
-from cvaudit.trail.history import history_before
+from cvaudit.trail.history import history_of
 from cvaudit.trail.store import RESTRICTED, Trail
 
 FORMATS = ("html", "pdf", "docx")
@@ -89,7 +89,7 @@ class Attempt:
             inputs=entry.inputs,
             seed=entry.seed,
             bootstrap_override=bootstrap,
-            history=history_before(self.earlier, entry),
+            history=history_of(entry, self.earlier),
         )
 
     def finish(self, results: Results, answers: Answers, formats: Collection[str]) -> Audit:

@@ -1,13 +1,15 @@
 """What `check`, `run` and `rebuild` return."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cvaudit.evidence import numbers
-from cvaudit.evidence.gate import Gate
-from cvaudit.evidence.performance import MEASURES
+from cvaudit.evidence.gate import Finding, Gate
+from cvaudit.evidence.performance import MEASURES, Measures, SensitivityResult
 from cvaudit.evidence.results import Results
 
 if TYPE_CHECKING:
@@ -33,16 +35,24 @@ class Audit:
         import pandas as pd
 
         found = [{"source": gate.source, **dict(finding)} for gate in self.results.gates for finding in gate.findings]
-        return pd.DataFrame(found, columns=["source", "severity", "id", "column", "count", "message"])
+        columns = ["source", "severity", "id", "code", "column", "count", "message"]
+        return pd.DataFrame(found, columns=columns).astype({"count": "Int64"})
 
     @property
     def performance(self) -> "pd.DataFrame":
-        """Unrounded, with a row for each set and measure."""
+        """Numbers, with a row for each set and measure."""
+        return _frame(self.results.performance, "set")
+
+    @property
+    def sites(self) -> "pd.DataFrame":
+        return _frame(self.results.clusters.sites if self.results.clusters else {}, "site")
+
+    @property
+    def coefficients(self) -> "pd.DataFrame":
         import pandas as pd
 
-        sets = self.results.performance.items()
-        rows = [{"set": name, "measure": m, **dict(getattr(scores, m))} for name, scores in sets for m in MEASURES]
-        return pd.DataFrame(rows, columns=["set", "measure", "estimate", "low", "high"]).set_index(["set", "measure"])
+        terms = {term.name: dict(term.coefficient) for term in self.results.model.terms} if self.results.model else {}
+        return pd.DataFrame.from_dict(terms, orient="index", columns=["estimate", "low", "high"]).astype(float)
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
@@ -54,39 +64,27 @@ class Audit:
 
     def summary(self) -> list[str]:
         results = self.results
-        lines = [line for gate in results.gates for line in self._gate_lines(gate)]
+        used = {use.name for use in results.model.predictors} if results.model else set()
+        limit = 0 if results.provenance.rebuilt else MAX_FINDINGS_SHOWN
+        lines = [line for gate in results.gates for line in _gate_lines(gate, used, limit)]
         for name, scores in results.performance.items():
             size = f"{numbers.counted(scores.n, 'row')}, {numbers.counted(scores.events, 'event')}"
             lines.append(f"{results.set_label(name)}: AUC {numbers.estimate(scores.auc)}; {size}")
-        lines += [f"Failed: {name}. {done.failure}" for name, done in results.sensitivity.items() if done.failure]
+        if results.clusters and (pooled := results.clusters.pooled.get("auc")):
+            lines.append(
+                f"By {results.clusters.label}: mean AUC {numbers.estimate(pooled.mean)} in {pooled.sites} sites"
+            )
+        lines += [_sensitivity_line(name, analysis, results) for name, analysis in results.sensitivity.items()]
         if results.checklists and (readiness := results.readiness):
             lines += [f"Reviewer check: {check.title}" for check in results.review]
-            lines.append(f"PROBAST risk of bias: {results.checklists.probast_overall}")
-            lines += readiness.problems
+            domains = results.checklists.assessments["probast"].domains.values()
+            causes = "".join(f" {domain.reason}" for domain in domains if domain.rating == "high")
+            lines += [f"PROBAST risk of bias: {results.checklists.probast_overall}.{causes}", *readiness.problems]
             if readiness.draft:
                 questions = numbers.counted(len(readiness.open_questions), "question")
                 judgements = numbers.counted(len(readiness.open_judgements), "judgement")
                 lines.append(f"Draft: {questions} and {judgements} are open; see {self.folder / 'questions'}")
         return [*lines, f"Written to {self.folder}"]
-
-    @staticmethod
-    def _gate_lines(gate: Gate) -> list[str]:
-        ordered = [
-            finding for level in ("block", "warn", "note") for finding in gate.findings if finding.severity == level
-        ]
-        lines = [f"Gate: {gate.verdict} ({gate.source}, {numbers.counted(gate.rows, 'row')})"]
-        for finding in ordered[:MAX_FINDINGS_SHOWN]:
-            label = (
-                f"block [{finding.id}]"
-                if finding.severity == "block"
-                else "waived"
-                if finding.waiver
-                else finding.severity
-            )
-            lines.append(f"  {label}: {finding.message}")
-        return lines + [f"  and {len(ordered) - MAX_FINDINGS_SHOWN} more in the report"] * (
-            len(ordered) > MAX_FINDINGS_SHOWN
-        )
 
     def __repr__(self) -> str:
         return "\n".join(self.summary())
@@ -102,3 +100,42 @@ class Audit:
         lines = "".join(f"<li>{escape(line)}</li>" for line in (*self.summary(), *self.notices))
         title, conclusion = escape(self.results.title), escape(self.results.conclusion or "")
         return f"<h3>{title}</h3><p>{conclusion}</p>{table}<ul>{lines}</ul>"
+
+
+def _gate_lines(gate: Gate, used: set[str], limit: int) -> list[str]:
+    """The gravest first; then the study's own columns, and one of each kind before a second of any."""
+    seen = Counter[str]()
+
+    def rank(finding: Finding) -> tuple[int, bool, int]:
+        seen[finding.code] += 1
+        is_unused = bool(used) and finding.column in gate.columns and finding.column not in used
+        return ("block", "warn", "note").index(finding.severity), is_unused, seen[finding.code]
+
+    ordered = sorted(gate.findings, key=rank)
+    lines = [f"Gate: {gate.verdict} ({gate.source}, {numbers.counted(gate.rows, 'row')})"]
+    for finding in ordered[:limit]:
+        if finding.waiver:
+            lines.append(f"  waived by {finding.waiver.by}: {finding.summary} {finding.waiver_effect or ''}")
+        else:
+            lines.append(f"  {finding.severity}{f' [{finding.id}]' * (finding.severity == 'block')}: {finding.message}")
+    rest = Counter(finding.severity for finding in ordered[limit:])
+    nouns = {"block": "blocking finding", "warn": "warning", "note": "note"}
+    more = numbers.listed(numbers.counted(number, nouns[severity]) for severity, number in rest.items())
+    return lines + [f"  and, in the report: {more}"] * bool(rest and limit)
+
+
+def _sensitivity_line(name: str, analysis: SensitivityResult, results: Results) -> str:
+    if analysis.failure:
+        return f"Sensitivity, {name}: failed. {analysis.failure}"
+    own = next(
+        key for key in (*results.leading_sets, "corrected", *analysis.performance) if key in analysis.performance
+    )
+    return f"Sensitivity, {name}: AUC {numbers.estimate(analysis.performance[own].auc)}, {own}"
+
+
+def _frame(sets: Mapping[str, Measures], key: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = [{key: name, "measure": m, **dict(getattr(scores, m))} for name, scores in sets.items() for m in MEASURES]
+    frame = pd.DataFrame(rows, columns=[key, "measure", "estimate", "low", "high"]).set_index([key, "measure"])
+    return frame.astype(float).round(8)  # a solver's last digits would turn the display to exponents

@@ -62,12 +62,16 @@ def reproduce(
         )
     study = load_study(recorded.kept("study"), before.provenance.bootstrap_override, recorded.kept("schema"))
     with trail.staging() as staged:
-        entry = Entry(event="run", command="reproduce", versions=software_versions())
+        entry = Entry(event="reproduction", command=f"reproduce {recorded.entry.folder}", versions=software_versions())
         attempt = Attempt(trail, staged, trail.entries()[: recorded.origin.line - 1], entry)
         after = compute(attempt, study, data, cohorts or {}, classifier, Workers(jobs), kept=recorded.folder)
     unchanged = tuple(file for file in before.provenance.inputs if file.role in ("study", "schema", "answers"))
     provenance = after.provenance.model_copy(update={"inputs": (*unchanged, *attempt.entry.inputs)})
-    return _differences(before, after.model_copy(update={"provenance": provenance}))
+    found = _differences(before, after.model_copy(update={"provenance": provenance}))
+    if found.inputs:  # results on other data are a new look, and belong on record
+        attempt.note(subject=recorded.entry.folder, plan=recorded.origin.plan, verdict=after.verdict)
+        trail.record(lambda _: attempt.entry)
+    return found
 
 
 def _differences(before: Results, after: Results, plan: tuple[PlanChange, ...] = ()) -> Differences:

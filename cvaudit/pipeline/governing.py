@@ -11,7 +11,7 @@ from cvaudit.study.answers import is_written
 from cvaudit.trail import chain
 from cvaudit.trail.entry import Entry, now
 from cvaudit.trail.signatures import Signer, read_public_keys
-from cvaudit.trail.verification import Verification, verify_folder
+from cvaudit.trail.verification import Verification, check_entry, verify_folder
 
 VERSIONS = {"cvaudit": __version__}
 
@@ -61,6 +61,7 @@ def waive(folder: Path | str, finding: str, *, by: str, reason: str, cohort: str
 def sign(folder: Path | str, *, by: str, role: str, key: Path | str, passphrase: str | None = None) -> Entry:
     """Record a named role's approval of a folder, and with it of every ledger line so far."""
     recorded, signer = Recorded.open(folder), Signer.load(by, role, key, passphrase)
+    check_entry(recorded.trail.root, recorded.entry)
     subject = str(recorded.entry.folder)
 
     def signed(entries: list[Entry]) -> Entry:

@@ -7,6 +7,7 @@ from cvaudit.errors import CvauditError
 from cvaudit.evidence.results import Results
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.trail.entry import Entry
+from cvaudit.trail.history import history_of
 from cvaudit.trail.store import Trail
 from cvaudit.trail.verification import check_entry
 
@@ -18,20 +19,24 @@ class Recorded:
     results: Results
 
     @classmethod
-    def open(cls, folder: Path | str, exempt: tuple[str, ...] = ()) -> "Recorded":
-        """Refuses a folder that differs from its ledger entry: nothing may be signed or released on edited numbers."""
+    def open(cls, folder: Path | str) -> "Recorded":
+        """Refuses results or inputs that differ from the ledger: nothing may be built on edited numbers."""
         trail, entry = Trail.holding(folder)
-        check_entry(trail.root, entry, exempt)
+        check_entry(trail.root, entry, only=("results.json", "inputs/"))
         return cls(trail, entry, Results.read(folder))
 
     @classmethod
-    def open_run(cls, folder: Path | str, exempt: tuple[str, ...] = ()) -> "Recorded":
-        recorded = cls.open(folder, exempt)
+    def open_run(cls, folder: Path | str) -> "Recorded":
+        recorded = cls.open(folder)
         if recorded.results.model is None:
-            raise CvauditError(
-                str(folder), "This folder holds a gate's findings and no analysis.", "Name a finished run."
-            )
+            cause = "This folder holds a gate's findings and no analysis."
+            raise CvauditError(str(folder), cause, "Name a finished run.")
         return recorded
+
+    def with_history(self, **provenance: object) -> Results:
+        """The results, knowing of every run that the trail has gained since."""
+        provenance["history"] = history_of(self.origin, self.trail.entries())
+        return self.results.model_copy(update={"provenance": self.results.provenance.model_copy(update=provenance)})
 
     @property
     def folder(self) -> Path:

@@ -14,8 +14,10 @@ from cvaudit.pipeline.attempt import FORMATS, chosen_formats, software_versions,
 from cvaudit.pipeline.press import published
 from cvaudit.pipeline.recorded import Recorded
 from cvaudit.report.governance import governance_summary
+from cvaudit.report.page import fill
 from cvaudit.trail import chain, pack
 from cvaudit.trail.entry import Entry, file_digest
+from cvaudit.trail.history import approvals
 from cvaudit.trail.signatures import Signer
 
 
@@ -45,12 +47,13 @@ def release(
     if target.is_relative_to(recorded.trail.root):
         raise CvauditError(str(to), "A pack cannot lie inside the trail.", "Name a folder outside it.")
     run, entries = recorded.entry, recorded.trail.entries()
-    shown = appraise(recorded.results, load_answers(recorded.answers), protected(recorded.results, threshold))
+    results = recorded.with_history()
+    shown = appraise(results, load_answers(recorded.answers), protected(results, threshold))
     publication = published(shown, formats)
-    files = publication.files | governance_summary(shown, run, entries, publication.formats)
-    approvals = tuple(entry.signature for entry in entries if entry.signature and entry.signature.digest == run.hash)
+    files = publication.files | governance_summary(shown, run, entries, publication.formats, signer)
+    files["README.txt"] = fill("pack.txt.j2", title=shown.title, files=files, is_signed=bool(signer)).encode()
     manifest = pack.Manifest(
-        run=str(run.folder), run_digest=run.hash, ledger_head=chain.head(entries), approvals=approvals
+        run=str(run.folder), run_digest=run.hash, ledger_head=chain.head(entries), approvals=approvals(run, entries)
     )
     staged = target.with_name(f".{target.name}.staged-{secrets.token_hex(4)}")
     try:
@@ -71,7 +74,8 @@ def release(
         staged.rename(target)
     finally:
         shutil.rmtree(staged, ignore_errors=True)
-    return Pack(Path(to), digest, tuple(publication.notices))
+    is_draft = bool(shown.readiness and shown.readiness.draft)
+    return Pack(Path(to), digest, (*publication.notices, *["The report in this pack is still a draft."] * is_draft))
 
 
 def summary(folder: Path | str, to: Path | str) -> Path:

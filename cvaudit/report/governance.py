@@ -8,8 +8,8 @@ from cvaudit.report.context import report_context
 from cvaudit.report.publish import single_document
 from cvaudit.report.table import Cell, Table, row
 from cvaudit.trail.entry import Entry
-from cvaudit.trail.history import plan_changes
-from cvaudit.trail.signatures import fingerprint
+from cvaudit.trail.history import approvals, plan_changes
+from cvaudit.trail.signatures import Signer, fingerprint
 
 _SCOPES = {
     "within": Cell("Within the approval", mark="good"),
@@ -19,9 +19,8 @@ _SCOPES = {
 
 
 def governance_summary(
-    results: Results, run: Entry, entries: list[Entry], formats: Collection[str]
+    results: Results, run: Entry, entries: list[Entry], formats: Collection[str], releaser: Signer | None = None
 ) -> dict[str, bytes]:
-    signatures = [entry.signature for entry in entries if entry.signature and entry.signature.digest == run.hash]
     return single_document(
         "governance.html.j2",
         "governance",
@@ -30,15 +29,17 @@ def governance_summary(
         head=entries[-1].hash,
         scopes=_SCOPES,
         attempts=_attempts(run, entries),
-        checks=sum(entry.event == "check" for entry in entries),
-        signatures=[(signature, fingerprint(signature.public_key)) for signature in signatures],
+        checks=[entry.verdict for entry in entries if entry.event == "check"],
+        waivers=sum(entry.event == "waiver" for entry in entries),
+        releaser=releaser,
+        signatures=[(signature, fingerprint(signature.public_key)) for signature in approvals(run, entries)],
         **report_context(results),
     )
 
 
 def _attempts(run: Entry, entries: list[Entry]) -> Table:
     """A failure's cause is left out, since it may hold a small count."""
-    attempts = [entry for entry in entries if entry.command.startswith(("run", "rebuild"))]
+    attempts = [entry for entry in entries if entry.command.startswith(("run", "rebuild", "reproduce"))]
     first = next((entry for entry in attempts if entry.plan), run)
     rows = []
     for entry in attempts:
@@ -52,6 +53,8 @@ def _attempts(run: Entry, entries: list[Entry]) -> Table:
         )
         if entry.event == "failure":
             result = Cell("Failed", mark="bad")
+        elif entry.event == "reproduction":
+            result = Cell(f"{entry.subject} recomputed on other data", mark="fair")
         elif entry.verdict == "block":
             result = Cell("Blocked by the checks", mark="bad")
         else:

@@ -17,7 +17,7 @@ from cvaudit.report.table import Table
 
 Element: TypeAlias = html.HtmlElement
 
-_BLANK_LINES = re.compile(r"\n{2,}")
+_BLANK_LINES = re.compile(r"\n{3,}")
 
 
 @dataclass
@@ -79,7 +79,9 @@ def compile_templates() -> None:
 
 
 def fill(template: str, **context: Any) -> str:
-    return _BLANK_LINES.sub("\n", UNPRINTABLE.sub(" ", _environment().get_template(template).render(context))).lstrip()
+    return _BLANK_LINES.sub(
+        "\n\n", UNPRINTABLE.sub(" ", _environment().get_template(template).render(context))
+    ).lstrip()
 
 
 def compose(template: str, **context: Any) -> Page:

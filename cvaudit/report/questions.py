@@ -42,6 +42,7 @@ class Field:
     hint: str = ""
     choices: dict[str, str] | None = None
     is_open: bool = False
+    is_fixed: bool = False  # its value is this run's, whatever was written before
 
 
 def answers_file(results: Results, answers: Answers) -> bytes:
@@ -74,8 +75,8 @@ def _key(name: str) -> str:
 def _fields(results: Results, answers: Answers) -> list[Field]:
     """Every question, with the answer so far, and every answer to something that this run does not ask."""
     given = dict(_leaves(answers.model_dump(mode="json", exclude_defaults=True), ()))
-    asked = [Field(("version",), 1), *(_questions(results, results.readiness) if results.readiness else ())]
-    fields = {field.path: replace(field, value=given.get(field.path, field.value)) for field in asked}
+    asked = [Field(("version",), 1), *(_questions(results, results.readiness, answers) if results.readiness else ())]
+    fields = {f.path: f if f.is_fixed else replace(f, value=given.get(f.path, f.value)) for f in asked}
     fields |= {path: Field(path, value) for path, value in given.items() if path not in fields}
     order = {prefix: index for index, prefix in enumerate(dict.fromkeys(p[:n] for p in fields for n in (1, 2, 3)))}
     return sorted(fields.values(), key=lambda field: [order[field.path[:length]] for length in (1, 2, 3)])
@@ -89,7 +90,10 @@ def _leaves(tree: dict[str, Any], path: tuple[str, ...]) -> Iterator[tuple[tuple
             yield (*path, key), value
 
 
-def _questions(results: Results, readiness: Readiness) -> Iterator[Field]:
+def _questions(results: Results, readiness: Readiness, answers: Answers) -> Iterator[Field]:
+    def answered(block: str, key: str) -> bool:
+        return bool(getattr(getattr(answers, block).get(key), "answer", None))
+
     for key, statement in results.statements.items():
         fact = instruments.facts()[key]
         hint = 'Or write "Not applicable:" and why.' * fact.optional
@@ -110,5 +114,8 @@ def _questions(results: Results, readiness: Readiness) -> Iterator[Field]:
             f"Suggested: {_SIGNALS[judgement.suggested].lower()}. {judgement.evidence}" if judgement.suggested else ""
         )
         path = (block, key, "rating" if is_rating else "answer")
-        yield Field(path, "", group, ask, hint, _RATINGS if is_rating else _SIGNALS, judgement.is_open)
+        must_look_again = judgement.is_open and bool(judgement.suggested and readiness.assessor)
+        yield Field(path, "", group, ask, hint, _RATINGS if is_rating else _SIGNALS, judgement.is_open, must_look_again)
+        if judgement.suggested and (must_look_again or not answered(block, key) or not judgement.is_open):
+            yield Field((block, key, "suggested"), judgement.suggested, is_fixed=True)
         yield Field((block, key, "reason"), "", group, "Why, if you differ?" if judgement.suggested else "Why?")

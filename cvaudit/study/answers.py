@@ -28,9 +28,11 @@ def _date(value: Any) -> Any:
     if not isinstance(value, str) or not is_written(value):
         return _written_or_none(value)
     try:
-        return datetime.date.fromisoformat(value.strip())
+        if 1900 < (date := datetime.date.fromisoformat(value.strip())).year < 3000:
+            return date
     except ValueError:
-        raise KeyFault((), f"'{value[:40]}' is not a date.", "Write it as YYYY-MM-DD.") from None
+        pass
+    raise KeyFault((), f"'{value[:40]}' is not a date.", "Write it as YYYY-MM-DD.")
 
 
 def _choice(value: Any) -> Any:
@@ -43,6 +45,7 @@ def _choice(value: Any) -> Any:
 
 
 Written = Annotated[str | None, BeforeValidator(_written_or_none)]
+Signal = Annotated[Literal["Y", "PY", "PN", "N", "NI"] | None, BeforeValidator(_choice)]
 Date = Annotated[datetime.date | None, BeforeValidator(_date)]
 
 
@@ -55,8 +58,9 @@ class Approval(Settings):
 
 
 class Judgement(Settings):
-    answer: Annotated[Literal["Y", "PY", "PN", "N", "NI"] | None, BeforeValidator(_choice)] = None
+    answer: Signal = None
     reason: Written = None
+    suggested: Signal = None  # what the assessor saw, so that an override lapses when the evidence changes
 
 
 class Rated(Settings):

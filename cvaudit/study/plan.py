@@ -41,7 +41,7 @@ Data = Annotated[DataSource, BeforeValidator(_path_as_source)]
 
 
 class ValidationCohort(Settings):
-    kind: Literal["temporal", "geographic", "external"]
+    kind: Literal["split", "temporal", "geographic", "external"]
     where: str | None = None
     data: Data | None = None
 

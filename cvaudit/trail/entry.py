@@ -10,7 +10,10 @@ from cvaudit.evidence.base import Evidence
 from cvaudit.evidence.gate import Verdict, Waiver
 from cvaudit.evidence.provenance import InputFile
 
-Event = Literal["check", "run", "rebuild", "failure", "waiver", "signature", "release"]
+# As .gitattributes: git on Windows would otherwise rewrite line ends, and so change every hash.
+KEEP_LINE_ENDS = b"* -text\n"
+
+Event = Literal["check", "run", "rebuild", "reproduction", "failure", "waiver", "signature", "release"]
 
 
 class Signature(Evidence):
@@ -75,4 +78,8 @@ def file_digest(path: Path) -> str:
 
 def files_in(folder: Path) -> dict[str, Path]:
     """By their path inside the folder, spelt alike on every system."""
-    return {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if not path.is_dir()}
+    return {
+        path.relative_to(folder).as_posix(): path
+        for path in sorted(folder.rglob("*"))
+        if path.is_symlink() or not path.is_dir()
+    }

@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from cvaudit.evidence.base import Evidence
-from cvaudit.trail.entry import Signature, file_digest, files_in, now
+from cvaudit.trail.entry import KEEP_LINE_ENDS, Signature, file_digest, files_in, now
 from cvaudit.trail.signatures import Signer
 
 MANIFEST = "manifest.json"
@@ -39,6 +39,7 @@ def seal(folder: Path, title: str, manifest: Manifest, signer: Signer | None) ->
     """Describe every file in the folder, list its hash, and sign the list."""
     _write_crate(folder, title)
     files = {name: file_digest(path) for name, path in files_in(folder).items()}
+    (folder / ".gitattributes").write_bytes(KEEP_LINE_ENDS)
     (folder / MANIFEST).write_bytes(manifest.model_copy(update={"files": files}).model_dump_json(indent=1).encode())
     if signer is None:
         return None

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from cvaudit.errors import CvauditError
 from cvaudit.trail import chain
-from cvaudit.trail.entry import Entry, file_digest, files_in
+from cvaudit.trail.entry import KEEP_LINE_ENDS, Entry, file_digest, files_in
 
 NUMBERED = re.compile(r"(\d{4,})-[a-z]+")
 STAGED = re.compile(r"\.staged-[0-9a-f]+")
@@ -29,7 +29,7 @@ class Trail:
     def holding(cls, folder: Path | str) -> tuple["Trail", Entry]:
         """The trail that a numbered folder lies in, and the folder's entry."""
         path = Path(folder).resolve()
-        trail = cls(path.parent)
+        trail = cls(Path(folder).parent if Path(folder).parent.resolve() == path.parent else path.parent)
         entry = next((entry for entry in trail.entries() if entry.folder == path.name), None)
         if entry is None:
             cause = "No ledger beside this folder lists it."
@@ -65,11 +65,16 @@ class Trail:
             folder = f"{last + 1:04d}-{'check' if entry.event == 'check' else 'run'}"
             placed = {"folder": folder, "staged_as": staged.name, "outputs": outputs}
             chain.append(self.root, entries, entry.model_copy(update=placed))
-            return staged.rename(self.root / folder)
+            finished = staged.rename(self.root / folder)
+        for document in finished.rglob("*.docx"):
+            document.chmod(0o444)  # so that Word offers "Save as", and does not edit the trail
+        return finished
 
     @contextmanager
     def _locked(self) -> Iterator[list[Entry]]:
         self.root.mkdir(parents=True, exist_ok=True)
+        if not (self.root / chain.LEDGER).exists() and not (self.root / ".gitattributes").exists():
+            (self.root / ".gitattributes").write_bytes(KEEP_LINE_ENDS)
         lock = FileLock(self.root / ".lock")
         try:
             lock.acquire(LOCK_WAIT_SECONDS)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from cvaudit.trail.signatures import fingerprint, is_genuine
 from cvaudit.trail.store import NUMBERED, RESTRICTED
 
 # What a file manager or Word leaves behind when someone merely looks at a folder.
-_LITTER = re.compile(r"(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini|~\$[^/]*\.docx|\.~lock\.[^/]*#)")
+_LITTER = re.compile(
+    r"(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini|\.gitattributes|\._[^/]*|\.ipynb_checkpoints/.*|~\$[^/]*\.docx|\.~lock\.[^/]*#)"
+)
 
 
 @dataclass(frozen=True)
@@ -39,16 +41,18 @@ def verify_folder(root: Path, trusted: set[str], digest: str | None) -> Verifica
     # Listed before the ledger is read, so that a command finishing meanwhile cannot look like tampering.
     names = sorted(path.name for path in root.iterdir())
     try:
+        if NUMBERED.fullmatch(root.resolve().name) and (root.resolve().parent / chain.LEDGER).exists():
+            return verify_folder(root.resolve().parent, trusted, digest)
+        if {pack.MANIFEST, "ro-crate-metadata.json", "results.json"} & set(names):
+            return _verify_pack(root, trusted, digest)
         if chain.LEDGER in names or any(map(NUMBERED.fullmatch, names)) or ".lock" in names:
             return _verify_trail(root, names, trusted, digest)
-        if pack.MANIFEST in names or "ro-crate-metadata.json" in names:
-            return _verify_pack(root, trusted, digest)
     except (Mismatch, chain.BrokenChain) as error:
         return Verification(f"{error.place}: {error.cause}")
     raise CvauditError(str(root), "The folder has no ledger and no manifest.", "Name a trail or a release pack.")
 
 
-def check_entry(root: Path, entry: Entry, exempt: tuple[str, ...] = ()) -> bool:
+def check_entry(root: Path, entry: Entry, only: tuple[str, ...] = ("",)) -> bool:
     """Raise at the first file that differs from the ledger. Returns whether restricted/ was there to be checked."""
     folder = root / str(entry.folder)
     if not folder.exists() and entry.staged_as and (root / entry.staged_as).exists():
@@ -57,13 +61,13 @@ def check_entry(root: Path, entry: Entry, exempt: tuple[str, ...] = ()) -> bool:
         raise Mismatch(str(entry.folder), f"This folder was removed; ledger line {entry.line} lists it.")
     readable = os.access(folder / RESTRICTED, os.R_OK | os.X_OK)
     expected = {name: digest for name, digest in entry.outputs.items() if readable or name.split("/")[0] != RESTRICTED}
-    _compare(folder, expected, f"{entry.folder}/", exempt)
+    _compare(folder, expected, f"{entry.folder}/", lambda name: name.startswith(only))
     return readable
 
 
-def _compare(folder: Path, expected: dict[str, str], prefix: str = "", exempt: tuple[str, ...] = ()) -> None:
+def _compare(folder: Path, expected: dict[str, str], prefix: str, is_checked: Callable[[str], bool]) -> None:
     found = files_in(folder)
-    for name in sorted((found.keys() | expected.keys()) - set(exempt)):
+    for name in sorted(filter(is_checked, found.keys() | expected.keys())):
         if name not in found:
             raise Mismatch(prefix + name, "This file was removed.")
         if name not in expected:
@@ -80,6 +84,8 @@ def _verify_trail(root: Path, names: list[str], trusted: set[str], digest: str |
     others = [name for name in names if name not in folders and name != chain.LEDGER and not name.startswith(".")]
     for name in filter(NUMBERED.fullmatch, others):
         raise Mismatch(name, f"{chain.LEDGER} does not list this folder: it was added, or its line was removed.")
+    if others and not entries:
+        raise Mismatch(chain.LEDGER, "The ledger is empty or gone, so nothing in this folder can be checked.")
     statements = [f"{counted(len(entries), 'ledger line')} and {counted(len(folders), 'folder')} match their hashes."]
     if withheld:
         statements.append(f"restricted/ is withheld in {counted(withheld, 'folder')} and was not checked there.")
@@ -128,7 +134,7 @@ def _verify_pack(root: Path, trusted: set[str], digest: str | None) -> Verificat
     except (FileNotFoundError, ValueError):
         raise Mismatch(pack.MANIFEST, "The manifest or its signature was removed or edited.") from None
     own_digest = file_digest(root / pack.MANIFEST)
-    _compare(root, manifest.files, exempt=(pack.MANIFEST, pack.SIGNATURE))
+    _compare(root, manifest.files, "", lambda name: name not in (pack.MANIFEST, pack.SIGNATURE))
     statements = [f"{counted(len(manifest.files), 'file')} match the manifest. The pack comes from {manifest.run}."]
     statements += [_approval(approval, manifest.run_digest, trusted, pack.MANIFEST) for approval in manifest.approvals]
     if signature:

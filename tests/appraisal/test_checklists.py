@@ -138,7 +138,9 @@ def test_authors_may_set_aside_only_with_a_reason(plain_run):
         (None, {"answer": "Y"}, ("Y", "suggested", None)),
         ("An assessor", {"answer": "yes"}, ("Y", "confirmed", None)),
         ("An assessor", {"answer": "PN"}, ("Y", "suggested", None)),
-        ("An assessor", {"answer": "PN", "reason": "Other terms were tried."}, ("PN", "assessor", "Y")),
+        ("An assessor", {"answer": "PN", "reason": "More were tried.", "suggested": "Y"}, ("PN", "assessor", "Y")),
+        ("An assessor", {"answer": "N", "reason": "Agreed, on the first extract."}, ("Y", "suggested", None)),
+        ("An assessor", {"answer": "PN", "reason": "Not that bad.", "suggested": "N"}, ("Y", "suggested", None)),
     ],
 )
 def test_a_suggestion_waits_for_a_named_assessor(plain_run, assessor, judgement, expected):
@@ -160,6 +162,7 @@ def test_confirming_development_does_not_confirm_validation(full_run):
         ({}, ("unknown", "unknown")),
         ({"data_from": "2021-01-01", "data_to": "2021-12-31", "variables": ["Age"]}, ("within", "outside")),
         ({"data_from": "2021-03-01", "data_to": "2021-12-31"}, ("outside", "unknown")),
+        ({"data_from": "2021-01-25", "data_to": "2021-12-31"}, ("unknown", "unknown")),
         ({"date": "2999-01-01"}, ("outside", "unknown")),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 import cvaudit
 from cvaudit.appraisal.appraise import appraise
 from cvaudit.study.answers import Answers
-from tests.support import cohort, write_study
+from tests.support import SCHEMA, cohort, write_study, write_yaml
 
 
 def fired(results):
@@ -61,3 +61,50 @@ def test_failed_replicates(plain_run, failed, expected):
     results = appraise(plain_run.results.model_copy(update={"bootstrap": bootstrap}), Answers())
     assert ("failed-replicates" in fired(results)) == expected
     assert results.checklists.probast["4.8"].answer == ("PN" if expected else "Y")
+
+
+def test_copies_of_few_patients_are_not_a_large_sample(tmp_path):
+    data = cohort(100).rename(columns={"id": "person"}).loc[lambda frame: frame.index.repeat(8)]
+    study = write_study(tmp_path, data.assign(id=range(800)))
+    write_yaml(tmp_path / "schema.yaml", SCHEMA | {"patient": "person"})
+    results = cvaudit.run(study, out=tmp_path / "audit", formats="html").results
+    assert (results.sample_size.available, results.sample_size.events) == (100, results.cohort.events / 8)
+    assert "sample-too-small" in fired(results) and results.checklists.probast["4.1"].answer == "N"
+
+
+def test_a_handful_of_patients_neither_leads_nor_counts_as_validation(tmp_path):
+    cohorts = {"few": {"kind": "external", "where": "admitted >= 2021-12-29"}}
+    results = reviewed(tmp_path, validation={"bootstrap": 20, "cohorts": cohorts})
+    assert results.leading_sets == ["corrected"]
+    assert {"few-validation-events", "no-external-validation"} <= fired(results)
+    assert "too weak" not in results.conclusion
+
+
+def test_every_cohort_of_the_most_independent_kind_leads(tmp_path):
+    cohorts = {site: {"kind": "geographic", "where": f"site == {site}"} for site in ("East", "West")}
+    data = cohort()
+    results = reviewed(
+        tmp_path,
+        data.assign(urea=data.urea.where(data.site != "West")),
+        validation={"bootstrap": 0, "cohorts": cohorts},
+    )
+    assert results.leading_sets == ["East", "West"] and "Across 2 validation cohorts" in results.conclusion
+    assert "(West) lacks Urea" in next(
+        check.message for check in results.review if check.code == "absent-in-validation"
+    )
+
+
+def test_sites_with_their_own_event_rates(tmp_path):
+    data = cohort(2400)
+    data.loc[(data.site == "West") & (data.index % 3 > 0), "died"] = 0
+    results = reviewed(tmp_path, data, validation={"bootstrap": 0, "clusters": "site"})
+    assert "sites-differ" in fired(results) and "no-internal-validation" not in fired(results)
+    assert "Site by site" in results.conclusion and results.checklists.probast["4.8"].answer == "PY"
+
+
+def test_imputing_in_development_and_filling_in_use(tmp_path):
+    data = cohort(2000)
+    data["urea"] = np.random.default_rng(1).lognormal(1 + 1.5 * data.died, 0.6).round(1)
+    data.loc[data.index % 3 > 0, "urea"] = np.nan
+    results = reviewed(tmp_path, data, missing={"method": "mice"}, validation={"bootstrap": 0})
+    assert "fill-miscalibrates" in fired(results)

@@ -101,6 +101,9 @@ def test_a_notebook_passes_a_frame_and_gets_frames(tmp_path):
     study = write_study(tmp_path, title="A <b> title")
     (tmp_path / "extract.csv").unlink()
     run = cvaudit.run(study, data=cohort(), out=tmp_path / "audit", formats="html", bootstrap=0)
-    assert run.performance.loc[("apparent", "auc"), "estimate"] == run.results.performance["apparent"].auc.estimate
+    assert run.performance.loc[("apparent", "auc"), "estimate"] == pytest.approx(
+        run.results.performance["apparent"].auc.estimate
+    )
+    assert run.coefficients["estimate"].to_dict() == run.results.model.coefficients
     assert "A &lt;b&gt; title" in run._repr_html_() and "AUC" in repr(run)
     assert cvaudit.reproduce(run.folder, data=cohort()).same

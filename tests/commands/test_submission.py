@@ -10,7 +10,7 @@ import cvaudit
 from cvaudit.appraisal.answers import load_answers
 from cvaudit.errors import CvauditError
 from cvaudit.study.yaml_file import YamlFile
-from tests.support import command, write_yaml
+from tests.support import command, write_study, write_yaml
 
 
 def test_rebuild_needs_no_data_and_changes_no_number(copied_run, tmp_path):
@@ -33,7 +33,8 @@ def test_filling_in_the_questions_file_ends_the_draft(full_run, tmp_path):
     answers["assessor"] = "An assessor"
     for block, choice in (("judgements", "answer"), ("validation_judgements", "answer"), ("applicability", "rating")):
         answers[block] = {
-            key: {choice: "PY" if choice == "answer" else "low", "reason": "Seen."} for key in answers[block]
+            key: answers[block][key] | {choice: "PY" if choice == "answer" else "low", "reason": "Seen."}
+            for key in answers[block]
         }
     final = cvaudit.rebuild(folder, answers=write_yaml(tmp_path / "answers.yaml", answers), formats="html")
     assert command("status", final.folder).returncode == 0
@@ -116,3 +117,16 @@ def test_answers_typed_into_the_folders_own_file_are_kept_and_the_trail_still_ve
     assert b"A charity." in (rebuilt.folder / "inputs/answers.yaml").read_bytes()
     assert rebuilt.results.checklists.tripod_ai["18a"].status == "reported"
     assert cvaudit.verify(copied_run.parent).intact
+
+
+def test_a_second_rebuild_keeps_the_newest_answers(tmp_path):
+    def funding(audit):
+        return audit.results.statements["funding"].text
+
+    named = write_yaml(tmp_path / "named.yaml", {"statements": {"funding": "First."}})
+    run = cvaudit.run(write_study(tmp_path, answers="named.yaml"), out=tmp_path / "audit", formats="html", bootstrap=0)
+    other = write_yaml(tmp_path / "other.yaml", {"statements": {"funding": "Second."}})
+    again = cvaudit.rebuild(cvaudit.rebuild(run.folder, answers=other, formats="html").folder, formats="html")
+    assert funding(again) == "Second."
+    write_yaml(named, {"statements": {"funding": "Third."}})
+    assert funding(cvaudit.rebuild(again.folder, formats="html")) == "Third."

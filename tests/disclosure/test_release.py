@@ -8,14 +8,16 @@ from hypothesis import strategies as st
 import cvaudit
 from cvaudit.disclosure.policy import Policy
 from cvaudit.disclosure.protection import protected
+from cvaudit.disclosure.secondary import bounds, widened
+from cvaudit.disclosure.sums import sums
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.results import Results
 from cvaudit.trail.history import flattened
-from tests.support import cohort, write_key, write_study
+from tests.support import EVERYTHING, cohort, write_key, write_study
 
 # Whole numbers in the results that count no patients.
 NOT_PATIENTS = {
-    *("version", "seed", "earlier_runs", "looks", "threshold", "rounding", "parameters", "required", "criteria"),
+    *("version", "seed", "other_runs", "looks", "plans", "threshold", "rounding", "parameters", "required", "criteria"),
     *("bootstrap", "settings", "folds", "imputations", "cycles", "index", "sites", "pages", "tripod_ai", "spelling"),
 }
 
@@ -47,7 +49,7 @@ def test_every_count_in_a_full_study_is_rounded(full_run):
 def test_derived_figures_follow_from_the_rounded_counts(full_run):
     scores = protected(full_run.results, 10).performance["later"]
     rate = scores.events / scores.n
-    assert scores.null_brier == pytest.approx(rate * (1 - rate))
+    assert scores.null_brier == round(rate * (1 - rate), 3)
     assert scores.ipa.estimate == pytest.approx(1 - scores.brier.estimate / scores.null_brier, abs=0.003)
     for line in scores.thresholds:
         hidden = line.tp is None or line.fn is None
@@ -132,3 +134,73 @@ def test_an_unsigned_pack_fails_against_a_key_even_if_its_run_was_signed(copied_
         "not signed with a key that you trust"
         in cvaudit.verify(tmp_path / "pack", trust=[tmp_path / "key.pub"]).problem
     )
+
+
+def quick_run(folder, data=None, **changes):
+    return cvaudit.run(write_study(folder, data, **changes), out=folder / "audit", formats="html", bootstrap=0)
+
+
+def sex_row(results):
+    return next(row for row in results.table_one["development"].rows if row.column == "sex").groups
+
+
+def test_rounded_counts_that_would_pin_one_patient_are_hidden_too(tmp_path):
+    """At most 182 in all, and at least 98 + 83 women, would leave exactly one man."""
+    data = cohort(182).assign(sex=["Male"] + ["Female"] * 181, died=[0] * 99 + [1] * 83)
+    results = quick_run(tmp_path, data, model={"kind": "ridge", "C": 1}).results
+    (man,) = {cell for _, parts in sums(results) for cell in parts if cell.traits == {("sex", "Male")}}
+    assert bounds(sums(results), Policy(10))[man] == (1, 1)
+    assert bounds(sums(results), widened(Policy(10), results))[man][1] >= 3
+    groups = sex_row(protected(results, 10))
+    assert None in (groups["0"].levels["Female"], groups["1"].levels["Female"])
+
+
+def test_the_readers_sums_never_exclude_the_truth(full_run):
+    known = sums(full_run.results)
+    assert len(known) > 100
+    assert all(low <= cell.rows <= high for cell, (low, high) in bounds(known, Policy(10)).items())
+
+
+def test_a_hidden_groups_outcome_is_not_told(tmp_path):
+    data = cohort().assign(sex=["Male"] * 6 + ["Female"] * 894)
+    data.loc[:5, "died"] = 0
+    run = quick_run(tmp_path, data, model={"kind": "ridge", "C": 1}, subgroups=["sex"])
+    assert "subgroup-one-class" in {check.code for check in run.results.review}
+    shown = Results.read(cvaudit.release(run.folder, tmp_path / "pack", formats="html").folder)
+    assert {group.levels["Male"] for group in sex_row(shown).values()} == {None}
+    assert shown.performance["apparent"].subgroups["sex"]["Male"].events is None
+    assert "subgroup-one-class" not in {check.code for check in shown.review}
+
+
+def test_no_long_decimal_leaves_unless_it_is_the_model_or_a_hypothetical_patient(full_run):
+    """A new figure fails here until someone has decided that no count can be worked out from it."""
+    allowed = ("model.saved.", "model.coefficients.", "model.settings.", "model.tuning.", "explanation.example.")
+    leaves = flattened(protected(full_run.results, 10).model_dump(mode="json"))
+    long = [
+        key
+        for key, value in leaves
+        if isinstance(value, float) and value not in (round(value, 3), float(f"{value:.3g}"))
+    ]
+    assert not [
+        k for k in long if not k.startswith(allowed) and not {"coefficient", "knots", "settings"} & set(k.split("."))
+    ]
+
+
+@pytest.mark.parametrize("first_day", ["2021-12-20", "2021-12-31"])
+def test_a_tiny_validation_cohort_is_withheld_and_the_rest_released(tmp_path, first_day):
+    validation = EVERYTHING["validation"] | {
+        "cohorts": {"later": {"kind": "temporal", "where": f"admitted >= {first_day}"}}
+    }
+    run = quick_run(tmp_path, **EVERYTHING | {"validation": validation})
+    shown = Results.read(cvaudit.release(run.folder, tmp_path / "pack", formats="html").folder)
+    assert shown.performance["later"].auc.estimate is None and shown.performance["apparent"].auc.estimate
+    assert {update.intercept.estimate for update in shown.updates} == {None}
+
+
+def test_an_empty_ledger_does_not_pass_a_forged_pack(copied_run, tmp_path):
+    pack = cvaudit.release(copied_run, tmp_path / "pack", formats="html").folder
+    (pack / "ledger.jsonl").touch()
+    assert not cvaudit.verify(pack).intact
+    for name in ("manifest.json", "ro-crate-metadata.json", "results.json"):
+        (pack / name).unlink()
+    assert not cvaudit.verify(pack).intact

@@ -4,6 +4,7 @@ import pytest
 
 import cvaudit
 from cvaudit.errors import CvauditError
+from cvaudit.evidence.results import Results
 from tests.support import cohort, command, write_key, write_study
 
 QUICK = {"formats": "html", "bootstrap": 0}
@@ -45,6 +46,7 @@ def test_reproduce_explains_a_changed_extract(copied_run):
     done = command("reproduce", copied_run)
     assert done.returncode == 1
     assert "Input changed, data" in done.stdout and "cohort.events" in done.stdout
+    assert "the inputs differed" in command("log", copied_run.parent).stdout
 
 
 def test_reproduce_names_a_changed_library(copied_run, monkeypatch):
@@ -81,3 +83,29 @@ def test_a_finding_that_makes_analysis_impossible_cannot_be_waived(tmp_path):
     (finding,) = (finding for finding in blocked.results.gate.findings if finding.severity == "block")
     with pytest.raises(CvauditError, match="cannot be waived"):
         cvaudit.waive(blocked.folder, finding.id, by="The data manager", reason="We are in a hurry.")
+
+
+def test_no_later_report_can_leave_a_look_out(tmp_path):
+    def run(predictors):
+        return cvaudit.run(
+            write_study(tmp_path, validation=LATER, predictors=predictors), out=tmp_path / "audit", **QUICK
+        )
+
+    first, _, again = run(["age"]), run(["age", "urea"]), run(["age"])
+    rebuilt = cvaudit.rebuild(first.folder, formats="html").results
+    released = Results.read(cvaudit.release(first.folder, tmp_path / "pack", formats="html").folder)
+    for results in (again.results, rebuilt, released):
+        assert (results.provenance.history.looks, results.provenance.history.plans) == ({"later": 3}, {"later": 2})
+        assert "repeated-looks" in {check.code for check in results.review}
+
+
+def test_a_failed_first_attempt_saw_no_validation_data(tmp_path):
+    data = cohort()
+    data.loc[0, "age"] = 300
+    with pytest.raises(CvauditError, match="implausible"):
+        cvaudit.run(write_study(tmp_path, data, validation=LATER), out=tmp_path / "audit", **QUICK)
+    for _ in range(2):
+        run = cvaudit.run(
+            write_study(tmp_path, data, validation=LATER, implausible="missing"), out=tmp_path / "audit", **QUICK
+        )
+    assert "repeated-looks" not in {check.code for check in run.results.review}

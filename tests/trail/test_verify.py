@@ -110,6 +110,7 @@ def test_an_edited_folder_cannot_be_signed_or_released(copied_run, tmp_path):
     (copied_run / "report.html").write_bytes(b"x")
     with pytest.raises(CvauditError, match="was edited"):
         cvaudit.sign(copied_run, by="A", role="B", key=write_key(tmp_path / "key"))
+    (copied_run / "results.json").write_bytes((copied_run / "results.json").read_bytes() + b" ")
     with pytest.raises(CvauditError, match="was edited"):
         cvaudit.release(copied_run, tmp_path / "pack")
 

@@ -70,7 +70,8 @@ def missingness(gate: Gate) -> Figure | None:
 def baseline(gate: Gate) -> Figure | None:
     columns = gate.baseline.columns if gate.baseline else {}
     drawable = [name for name, shift in columns.items() if shift.now.histogram or shift.now.levels]
-    names = sorted(drawable, key=lambda name: not columns[name].flagged)[:MAX_SHIFTS]
+    queried = {finding.column for finding in gate.findings if finding.severity != "note"}
+    names = sorted(drawable, key=lambda name: (not columns[name].flagged, name not in queried))[:MAX_SHIFTS]
 
     def draw(canvas: Canvas) -> None:
         for name, axes in zip(names, marks.panels(canvas, len(names), 3), strict=True):
@@ -79,7 +80,7 @@ def baseline(gate: Gate) -> Figure | None:
         marks.legend_below(canvas)
 
     changed = ", ".join(gate.columns[name].label for name in names if columns[name].flagged) or "none"
-    caption = "Distributions in the baseline and now, those that changed first."
+    caption = "Distributions in the baseline and now, those that changed first. The end bars include what lies beyond."
     description = f"Paired bar charts for each column. Changed: {changed}."
     return Figure("baseline", caption, description, 0.3 + 1.7 * ceil(len(names) / 3), draw) if names else None
 

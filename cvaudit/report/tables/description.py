@@ -64,7 +64,7 @@ def _comparison(key: str, caption: str, comparison: Comparison, names: dict[str,
     groups = (Cell(names.get(group, group), f"n = {count(size)}") for group, size in comparison.sizes.items())
     tested = tested and any(line.p is not None for line in comparison.rows)
     used = {line.test for line in comparison.rows if line.p is not None}
-    tests = ", ".join(f"{mark}, {name}" for name, mark in _TEST_MARKS.items() if name in used)
+    tests = "; ".join(f"{mark}, {name}" for name, mark in _TEST_MARKS.items() if name in used)
     return Table(
         key,
         caption,
@@ -72,7 +72,7 @@ def _comparison(key: str, caption: str, comparison: Comparison, names: dict[str,
         [line for characteristic in comparison.rows for line in _rows(characteristic, tested)],
         "Median (quartiles), or count over the number recorded (%)."
         + (
-            f" Tests: {tests}; they are descriptive and unadjusted. SMD, standardised mean difference."
+            f" Tests: {tests}. They are descriptive and unadjusted. SMD, standardised mean difference."
             if tested
             else ""
         ),
@@ -96,7 +96,7 @@ def _rows(line: Characteristic, tested: bool) -> Iterator[Row]:
 def _level(group: GroupSummary, level: str) -> str:
     rows = group.levels.get(level, 0)
     if rows is None or not group.recorded:
-        return "–" if group.recorded == 0 else HIDDEN
+        return "–" if group.recorded == 0 else count(rows)
     return f"{count(rows)}/{count(group.recorded)} ({percent(rows, group.recorded)})"
 
 

@@ -15,6 +15,20 @@ def with_unit(label: str, unit: str | None) -> str:
     return f"{label} ({unit})" if unit else label
 
 
+def as_studied(gate: Gate, results: Results) -> Gate:
+    """A wide extract, cut to the columns that the study analyses. What was waived always stays."""
+    if len(gate.columns) <= MAX_PLAIN_ROWS:
+        return gate
+    used = {gate.outcome, *(row.column for row in results.table_one["development"].rows)}
+    columns = {name: column for name, column in gate.columns.items() if name in used}
+    found = tuple(f for f in gate.findings if f.waiver or f.column in used or f.column not in gate.columns)
+    grouped = tuple(
+        table.model_copy(update={"missing": {name: gaps for name, gaps in table.missing.items() if name in used}})
+        for table in gate.missing_by_group
+    )
+    return gate.model_copy(update={"columns": columns, "findings": found, "missing_by_group": grouped})
+
+
 def findings(gate: Gate, key: str) -> Table:
     ordered = sorted(gate.findings, key=lambda finding: ("block", "warn", "note").index(finding.severity))
     return Table(
@@ -56,7 +70,7 @@ def columns(gate: Gate, key: str) -> Table:
             for column in shown
         ],
         "Implausible: outside the allowed range. Unreadable: not of the declared type or levels. Censored: written as "
-        "a limit, such as <0.02. Outliers lie over 1.5 interquartile ranges beyond a quartile, and are kept."
+        "a limit, such as <0.02. Outliers lie over 1.5 interquartile ranges beyond a quartile, unless the quartiles are equal, and are kept."
         + f" Columns with nothing to report ({len(gate.columns) - len(shown)}) are left out."
         * (len(shown) < len(gate.columns)),
     )
@@ -69,8 +83,8 @@ def allowed_range(column: ColumnQuality) -> str:
     return f"{low} or more" if column.max is None else f"{low} to {high}"
 
 
-def missing_by_outcome(results: Results) -> Table:
-    gate, rows = results.gate, []
+def missing_by_outcome(gate: Gate, results: Results) -> Table:
+    rows = []
     for name, column in gate.columns.items():
         if column.missing != 0 and name != gate.outcome and column.missing_by_outcome:
             shares = (count_percent(column.missing_by_outcome[y], gate.outcome_counts.get(y)) for y in "01")

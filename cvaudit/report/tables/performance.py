@@ -28,7 +28,7 @@ def overall(results: Results) -> Table:
         rows.append(row(label, *(Cell.of(getattr(scores, measure)) for scores in sets.values())))
         if measure == "brier":
             rows.append(row("of the event rate alone", *(fixed(s.null_brier) for s in sets.values()), indented=True))
-    ideal = " The Brier score, intercept and calibration in the large are ideally 0, and the others 1."
+    ideal = " A perfect model's Brier score, intercept and calibration in the large are 0, and the rest 1."
     absent = reasons(getattr(scores, measure) for scores in sets.values() for measure in MEASURES)
     return Table("performance", "Performance", row("Measure", *headings), rows, _INTERVALS + ideal + absent)
 

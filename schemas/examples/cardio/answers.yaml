@@ -105,8 +105,8 @@ judgements:
   overfitting: {answer: PN}
   beyond_apparent: {answer: Y}
   whole_pipeline: {answer: Y}
-  # This one overrides it, and so needs a reason.
-  no_screening: {answer: Y, reason: The list of candidates was fixed before any result was seen.}
+  # This one overrides it, and so names it and gives a reason.
+  no_screening: {answer: Y, suggested: PY, reason: The list of candidates was fixed before any result was seen.}
 
 applicability:
   participants: {rating: high, reason: Synthetic rows are not the patients that the model is meant for.}

@@ -1,0 +1,7 @@
+statements:
+  funding: Nobody.
+assessor: An assessor
+judgements:
+  design:
+    answer: Y
+    reason: A cohort.
