@@ -70,7 +70,8 @@ def columns(gate: Gate, key: str) -> Table:
             for column in shown
         ],
         "Implausible: outside the allowed range. Unreadable: not of the declared type or levels. Censored: written as "
-        "a limit, such as <0.02. Outliers lie over 1.5 interquartile ranges beyond a quartile, unless the quartiles are equal, and are kept."
+        "a limit, such as <0.02. Outliers lie over 1.5 interquartile ranges beyond a quartile, "
+        "unless the quartiles are equal, and are kept."
         + f" Columns with nothing to report ({len(gate.columns) - len(shown)}) are left out."
         * (len(shown) < len(gate.columns)),
     )
