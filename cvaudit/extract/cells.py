@@ -20,6 +20,7 @@ MAX_COLUMNS = 10_000
 MAX_CELL_BYTES = 100_000
 MAX_LOADED_CELLS = 200_000_000  # for formats that must be held in memory whole
 PIECE_CELLS = 3_000_000
+MOST_ENLARGED = 3  # each column costs something in each piece, so long rows get pieces up to this many times as large
 
 _STRETCH = 1_000
 
@@ -196,6 +197,10 @@ class Table:
     @classmethod
     def loaded(cls, name: str, header: list[str], blocks: list[Block], first_row: int = 1, **more: Any) -> "Table":
         return cls(name, header, first_row, lambda: ((block, 1 / len(blocks)) for block in blocks), **more)
+
+
+def piece_rows(columns: int) -> int:
+    return PIECE_CELLS * min(columns // 50 + 1, MOST_ENLARGED) // max(columns, 1)
 
 
 def refuse_size(place: str, columns: int, loaded_rows: int = 0, most: int = MAX_LOADED_CELLS) -> None:

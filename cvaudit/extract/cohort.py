@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cvaudit.study.conditions import Comparison, Condition
 from cvaudit.study.schema import Schema
+from cvaudit.study.spelling import name_key
 
 Mask = NDArray[np.bool_]
 
@@ -85,7 +86,10 @@ def evaluate(condition: Condition, values: pd.DataFrame) -> tuple[Mask, Mask]:
 def _compare(comparison: Comparison, values: pd.DataFrame) -> tuple[Mask, Mask]:
     left = values[comparison.column]
     known = left.notna().to_numpy()
-    right: Any = comparison.values[0] if comparison.values else None
+    wanted = comparison.values
+    if isinstance(left.dtype, pd.StringDtype) and not comparison.other:  # text matches as names and levels do
+        left, wanted = left.map(name_key, na_action="ignore"), tuple(name_key(str(value)) for value in wanted)
+    right: Any = wanted[0] if wanted else None
     if comparison.other:
         right = values[comparison.other]
         known = known & right.notna().to_numpy()
@@ -98,5 +102,5 @@ def _compare(comparison: Comparison, values: pd.DataFrame) -> tuple[Mask, Mask]:
             left, right = left.where(timed, days[0]), right.where(timed, days[1])
     elif left.dtype.kind == "M" and all(value == pd.Timestamp(value).normalize() for value in comparison.values):
         left = left.dt.normalize()  # a date without a time means that whole day
-    true = left.isin(comparison.values) if comparison.operator == "in" else _OPERATORS[comparison.operator](left, right)
+    true = left.isin(wanted) if comparison.operator == "in" else _OPERATORS[comparison.operator](left, right)
     return true.to_numpy(bool) & known, ~true.to_numpy(bool) & known

@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from cvaudit.errors import CvauditError
 from cvaudit.extract.byte_stream import utf8_blocks
-from cvaudit.extract.cells import Block, Cells, Piece, Table, matches, refuse_size, text_bytes
+from cvaudit.extract.cells import MOST_ENLARGED, Block, Cells, Piece, Table, matches, refuse_size, text_bytes
 from cvaudit.extract.header import SEARCHED_ROWS, Request, find_header, header_score
 from cvaudit.study.spelling import name_key
 
@@ -24,6 +24,7 @@ LINE_BYTES = 1 << 21
 PIECE_BYTES = 1 << 24
 RAGGED = "has more or fewer cells than the header"
 
+_LONG_ROW = 200  # characters
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
 
 
@@ -113,11 +114,12 @@ def read_delimited(path: Path, request: Request) -> Table:
     header = _fitted(header, rows[start:])
     skipped = len("".join(lines[: ends[start - 1] if start else 0]).encode()) + 3 * text.startswith("\ufeff")
     template = _Lines(str(path), separator, len(header), request.keep_blank_rows)
+    size = PIECE_BYTES * min(sum(map(len, lines)) // (_LONG_ROW * len(lines) or 1) + 1, MOST_ENLARGED)
     return Table(
         name=path.name,
         header=header,
         first_row=start + 1,
-        pieces=lambda: _pieces(path, request.file.encoding, skipped, template),
+        pieces=lambda: _pieces(path, request.file.encoding, skipped, size, template),
         notes=(f"Read as text separated by {_SEPARATORS[separator]}.", *notes),
         semicolons=separator == ";",
     )
@@ -154,8 +156,10 @@ def _fitted(header: list[str], rows: list[list[str]]) -> list[str]:
     return header[:width] if width and not "".join(header[width:]).strip() else header
 
 
-def _pieces(path: Path, encoding: str | None, skipped: int, template: _Lines) -> Iterator[tuple[Piece, float]]:
-    rest, blocks = b"", utf8_blocks(path, encoding, PIECE_BYTES)
+def _pieces(
+    path: Path, encoding: str | None, skipped: int, size: int, template: _Lines
+) -> Iterator[tuple[Piece, float]]:
+    rest, blocks = b"", utf8_blocks(path, encoding, size)
     block = next(blocks, None)
     while block:
         (raw, share), block = block, next(blocks, None)

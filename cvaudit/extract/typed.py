@@ -1,6 +1,7 @@
 """Sources whose columns have types of their own: DataFrames, Parquet, SPSS, Stata and SAS."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cvaudit.errors import CvauditError
-from cvaudit.extract.cells import PIECE_CELLS, Block, Cells, Piece, Table, refuse_size
+from cvaudit.extract.cells import Block, Cells, Piece, Table, piece_rows, refuse_size
 from cvaudit.extract.header import Request
 from cvaudit.study.spelling import code_key
 
@@ -37,10 +38,17 @@ def read_frame(frame: pd.DataFrame) -> Table:
     if any(name is not None for name in frame.index.names):  # an id is often kept as the index
         frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
     refuse_size("DataFrame", frame.shape[1])
-    step = PIECE_CELLS // max(frame.shape[1], 1)
-    parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
-    blocks = [Block.of([_cells(series) for _, series in part.items()]) for part in parts]
+    blocks = _blocks(frame, [{}] * frame.shape[1])
     return Table.loaded("DataFrame", list(map(str, frame.columns)), blocks, notes=("Read from a DataFrame.",))
+
+
+def _blocks(frame: pd.DataFrame, labels: list[dict[str, str]]) -> list[Block]:
+    step = piece_rows(frame.shape[1])
+    parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
+    return [
+        Block.of([replace(_cells(series), labels=own) for (_, series), own in zip(part.items(), labels, strict=True)])
+        for part in parts
+    ]
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +65,7 @@ def read_parquet(path: Path, _: Request) -> Table:
     def pieces() -> Iterator[tuple[Piece, float]]:
         try:
             with parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
-                for batch in file.iter_batches(PIECE_CELLS // max(len(schema), 1), use_threads=False):
+                for batch in file.iter_batches(piece_rows(len(schema)), use_threads=False):
                     yield _Batch(batch), batch.num_rows / file.metadata.num_rows
         except (pa.ArrowException, OSError):
             raise damaged(path, "Parquet") from None
@@ -82,19 +90,26 @@ def read_statistical(path: Path, request: Request) -> Table:
     try:
         _, meta = reader(path, metadataonly=True, **options)
         refuse_size(str(path), meta.number_columns, meta.number_rows or 0)
-        frame, meta = reader(path, **options)
+        lists, meta = reader(path, output_format="dict", **options)
         sets = formats(catalogue)[1].value_labels if kind == "SAS" and catalogue else meta.value_labels
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
         raise damaged(path, kind) from None
     if kind == "SAS transport" and path.stat().st_size % 80:  # it has no row count, but is made of 80-byte records
         raise damaged(path, kind)
-    columns = []
-    for name, series in frame.items():
-        labels = sets.get(meta.variable_to_label.get(name), {})
-        columns.append(replace(_cells(series), labels={code_key(str(code)): text for code, text in labels.items()}))
+    frame = pd.DataFrame({name: _series(lists.pop(name)) for name in list(lists)}, copy=False)
+    own_sets = (sets.get(meta.variable_to_label.get(name), {}) for name in frame)
+    blocks = _blocks(frame, [{code_key(str(code)): text for code, text in own.items()} for own in own_sets])
     descriptions = {name: label for name, label in meta.column_names_to_labels.items() if label}
     notes = (f"Read as {kind}, with its value labels and declared missing codes.",)
-    return Table.loaded(path.name, list(frame.columns), [Block.of(columns)], notes=notes, descriptions=descriptions)
+    return Table.loaded(path.name, list(frame.columns), blocks, notes=notes, descriptions=descriptions)
+
+
+def _series(values: list[Any]) -> pd.Series:
+    """Arrow takes in numbers and text faster than pandas does."""
+    if isinstance(next((value for value in values if value is not None), None), float | str):
+        with suppress(pa.ArrowException):
+            return pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values, from_pandas=True)))
+    return pd.Series(values)
 
 
 def _catalogue(path: Path) -> Path | None:
