@@ -86,6 +86,12 @@ def select(study: Study, eligibility: Sequence[Condition], main: Cohort, externa
         for condition in study.held_out.values()
         if not evaluate(condition, development.values)[1].all()
     )
+    notes += tuple(
+        f"Some rows were judged on '{condition.text}' by an implausible value of {name}, and stayed in the study."
+        for condition in (*eligibility, *study.held_out.values())
+        for name in condition.columns
+        if name in pool.implausible and pool.implausible[name].any()
+    )
     return Selection(flow, pool, Branch(development, len(development)), validation, notes)
 
 

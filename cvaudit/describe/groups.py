@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from cvaudit.errors import CvauditError
 from cvaudit.evidence.numbers import significant
 from cvaudit.extract.cohort import Cohort, Mask
 from cvaudit.model.grids import ROWS_BEYOND, tidy
@@ -29,7 +30,13 @@ def sites(cohort: Cohort, name: str) -> dict[str, Mask]:
     if not cohort.schema.columns[name].is_numeric:
         return {site: rows for site, rows in split(cohort, name, cohort).items() if site != NOT_RECORDED}
     codes = cohort.values[name].to_numpy()
-    return {f"{code:.15g}": codes == code for code in np.unique(codes[~np.isnan(codes)])}
+    values, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
+    rare = np.isin(codes, values[counts < ROWS_BEYOND])  # a code that few rows share may be one patient's value
+    if rare.sum() > len(codes) / 2:
+        cause = f"Most values of '{name}' are shared by fewer than {ROWS_BEYOND} rows."
+        raise CvauditError("validation.clusters", cause, "Name a column of sites or regions.")
+    named = {f"{code:.15g}": codes == code for code in values[counts >= ROWS_BEYOND]}
+    return named | ({"Other sites": rare} if rare.any() else {})
 
 
 def _by_number(cells: pd.Series, model: pd.Series) -> dict[str, pd.Series]:

@@ -11,12 +11,12 @@ from cvaudit.draft.ranges import census
 from cvaudit.draft.screening import sounds_later
 from cvaudit.draft.types import value_counts
 from cvaudit.errors import CvauditError
-from cvaudit.evidence.numbers import listed
+from cvaudit.evidence.numbers import counted, listed
 from cvaudit.extract.cells import matches
 from cvaudit.extract.values import State
 from cvaudit.gate.census import QUOTABLE
 from cvaudit.gate.gaps import MAX_GROUPS
-from cvaudit.study.spelling import code_key, words
+from cvaudit.study.spelling import ABSENT_SPELLINGS, PRESENT_SPELLINGS, code_key, words
 
 _ID = re.compile(r"(\b|pat|pt|subj|study|record|case|u)(id|no|nr|nbr|num|number|key)$|^id\b|\b(mrn|seqn|identifier)\b")
 _PERSON = re.compile(r"patient|person|subj|participant|\b(pat|pt|mrn|nhs|pid|patid|ptid)\b")
@@ -33,7 +33,7 @@ def find_identifiers(proposals: Sequence[Proposal], events: bool) -> dict[str, P
     for proposal in proposals[bool(events) :]:
         cells, name = proposal.cells, words(proposal.header)
         counts, rows = cells.counts[~cells.blank], len(cells.codes)
-        named = bool(_ID.search(name)) and not _SITE.search(name)
+        named = bool(_ID.search(name)) and not _sounds_like_a_site(proposal)
         if not len(counts) or proposal.left_out == "unnamed":
             continue
         if (
@@ -75,8 +75,14 @@ def _numbers_rows(proposal: Proposal) -> bool:
     return bool(matches(texts, r"^[A-Za-z]{1,6}[-_]?[0-9][0-9_-]*$").all())
 
 
+def _sounds_like_a_site(proposal: Proposal) -> bool:
+    """A site has many patients; a "hospital number" that nearly everyone has to themselves is a person's."""
+    cells = proposal.cells
+    return bool(_SITE.search(words(proposal.header))) and len(cells.codes) >= 3 * len(cells.distinct)
+
+
 def is_site(proposal: Proposal) -> bool:
-    return bool(_SITE.search(words(proposal.header))) and 1 < len(proposal.cells.distinct) <= MAX_GROUPS
+    return _sounds_like_a_site(proposal) and 1 < len(proposal.cells.distinct) <= MAX_GROUPS
 
 
 def find_period(dates: Sequence[Proposal]) -> Proposal | None:
@@ -102,7 +108,8 @@ def quoted(name: str) -> str:
 
 def declare_outcome(proposal: Proposal, present: Sequence[str]) -> None:
     """The event is never guessed from codes such as 1 and 2."""
-    if present or proposal.type != "binary":
+    zero_is_the_event = code_key(proposal.cells.labels.get("0", "")) in (*_EVENT_WORDS, "yes")
+    if present or proposal.type != "binary" or zero_is_the_event:
         kept = {key: value for key, value in proposal.settings.items() if key in ("missing", "label")}
         choices = {
             code_key(code): level for level, codes in proposal.settings.get("levels", {}).items() for code in codes
@@ -121,18 +128,43 @@ def _coding(proposal: Proposal, present: Sequence[str], labels: dict[str, str]) 
     meanings = {text: code_key(labels.get(code_key(text), text)) for text in rows}
     shown = [text for text in rows if rows[text] >= QUOTABLE or code_key(text) in labels]
     if not present:
+        slips = sum(rows[text] for text in rows if text not in shown) <= 0.01 * rows.total()
+        seen = {meanings[text] for text in (shown if slips else rows)}
         usual = (*_EVENT_WORDS.items(), ("yes", "no"), ("1", "0"))
-        present = next(([event] for event, other in usual if set(meanings.values()) == {event, other}), [])
+        present = next(([event] for event, other in usual if seen == {event, other}), [])
     wanted = set(map(code_key, present))
-    events = [text for text in rows if wanted & {code_key(text), meanings[text]}]
-    others = [text for text in rows if text not in events and (text in shown or len(text) <= 3 or len(rows) == 2)]
+    says_yes = bool(wanted & set(PRESENT_SPELLINGS))
+    events = [
+        t for t in rows if wanted & {code_key(t), meanings[t]} or (says_yes and meanings[t] in ("yes", "y", "true"))
+    ]
+    # Any other rare value may be a slip for either class, so it stays unreadable and is queried.
+    others = [t for t in rows if t not in events and (t in shown or len(rows) == 2 or meanings[t] in ABSENT_SPELLINGS)]
     if not events or not others or len(rows) > 20:
         cause = "It is not coded 1/0 or yes/no, so the event cannot be told."
         cause = "The values given as present do not divide it into two classes." if present else cause
         values = f" Its common values are {listed(shown)}." if 0 < len(shown) <= 20 else ""
         raise CvauditError(f"Column '{proposal.name}'", cause + values, "Name the event's value with --present.")
-    unknown = [text for text in others if re.fullmatch("7+|8+|9+", text) and "6" not in rows]
-    if unknown and unknown != others:
+    unknown = [text for text in rows if text not in events and re.fullmatch("7+|8+|9+", text) and "6" not in rows]
+    if unknown and set(others) - set(unknown):
         proposal.add_missing(unknown)
         proposal.remarks.append(f"{listed(unknown)} taken for 'not known': confirm")
-    return {"present": events, "absent": [text for text in others if text not in proposal.settings.get("missing", ())]}
+    absent = [text for text in others if text not in proposal.settings.get("missing", ())]
+    if len({meanings[text] for text in absent} - set(ABSENT_SPELLINGS)) > 1:
+        proposal.remarks.append("each 'absent' value counts as no event; move any that means 'not known' to 'missing'")
+    return {"present": events, "absent": absent}
+
+
+def event_line(outcome: Proposal) -> str:
+    """What was taken for the event, so that a reversed outcome is seen at once."""
+    labels, settings, counted_cells = outcome.cells.labels, outcome.settings, outcome.parsed()
+
+    def spelt(codes: Sequence[str]) -> str:
+        return listed(
+            (f"{code} ({labels[code_key(code)]})" if code_key(code) in labels else code for code in codes), "or"
+        )
+
+    event, other = spelt(settings.get("present", ["1"])), spelt(settings.get("absent", ["0"]))
+    if not (labels or "present" in settings):
+        event, other = "1 or yes", "0 or no"
+    rows = int(outcome.cells.counts[counted_cells.values == 1].sum())
+    return f"The event is {outcome.name} = {event}, in {counted(rows, 'row')}; no event is {other}."

@@ -15,6 +15,7 @@ from cvaudit.study.spelling import words
 MAX_PREDICTOR_LEVELS = 15
 TELLING = "may give the outcome away"
 FOLLOW_UP = "lies among follow-up columns: restore it if it is known beforehand"
+APART = "never recorded in a row that has the outcome"
 
 _AFTERWARDS = re.compile(
     r"^(time|days|months|recurrence|relapse|progression)$|^fu[0-9]*\b|"
@@ -61,8 +62,12 @@ def _objection(proposal: Proposal, classes: np.ndarray, horizon: str | None) -> 
     with_outcome = counted_cells.counts[:, :2].sum(axis=1)[np.isin(counted_cells.values, counted_cells.valid.values)]
     if proposal.type == "text":
         return "free text"
+    if not with_outcome.any() and len(counted_cells.valid.values):
+        return APART
     if np.count_nonzero(with_outcome) < 2:
         return "constant"
+    if "when" in proposal.settings:
+        return "asked of some patients only, so its blanks are not gaps to fill"
     if reason := signs.leak(counted_cells):
         return f"{TELLING}: {reason}"
     if sounds_later(proposal.header):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from cvaudit.draft.months import month_names
 from cvaudit.draft.proposal import Proposal
-from cvaudit.evidence.numbers import counted
+from cvaudit.evidence.numbers import counted, listed
 from cvaudit.extract.cells import matches, trimmed
 from cvaudit.extract.conventions import Ambiguous, date_order
 from cvaudit.extract.values import State
@@ -22,10 +22,19 @@ MAX_LEVELS = 50
 MOSTLY = 0.95  # the share of cells that must fit a type
 
 _UNKNOWN = (
-    r"(?i)^(\?+|-+|–|n\.?[ad]\.?|n/[dk]|nk|unk|unknown|unknown/invalid|missing|refused|declined|pending|"
+    r"(?i)^(\?+|-+|–|n\.?[ad]\.?|n/[dk]|nk|unk|nask|asku|navu|msk|unknown|"
+    r"unknown/invalid|missing|refused|declined|pending|"
     r"not (applicable|assessed|available|collected|done|known|measured|recorded( in database)?|reported|tested))$"
 )
-_PAIRS = (("Checked", "Unchecked"), ("Positive", "Negative"), ("Present", "Absent"), ("oui", "non"), ("ja", "nein"))
+_DOUBTFUL = "(?i)-+|–|nd|nk"  # these can also be a level
+_PAIRS = (
+    ("Checked", "Unchecked"),
+    ("Positive", "Negative"),
+    ("Present", "Absent"),
+    ("oui", "non"),
+    ("ja", "nein"),
+    ("+", "-"),
+)
 _CODED = re.compile(r"(\bid|\bcode|type|category|race|ethnicity|region)$")
 _NEARLY_A_DATE = r"^([0-9]{1,4}[-/. ]*)?\pL[^0-9 ]{2,14}[-/. ]*[0-9]{2}|^[0-9]{4}[-/][0-9]{2}$|^[0-9]{2}[-/][0-9]{4}$"
 _MONTH_FORMATS = ("%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%b-%Y", "%b %Y", "%B %Y", "%b-%y", "%b %y")
@@ -35,14 +44,23 @@ _SEXES = {"Female": ["F"], "Male": ["M"]}
 def propose_type(proposal: Proposal) -> None:
     texts = trimmed(proposal.cells.texts)
     spellings = {text.lower(): text for text in texts.filter(matches(texts, _UNKNOWN)).to_pylist()}
+    if matches(texts, r"^\++$").any():  # beside a plus, a minus is a test's result
+        spellings.pop("-", None)
     proposal.settings = {"type": "text"}
     proposal.add_missing(sorted(spellings.values()))
     if not recorded_rows(proposal):
         proposal.leave_out("always blank")
     elif not any(attempt(proposal) for attempt in (_as_binary, _as_labelled, _as_date, _as_number, as_category)):
+        numbers = proposal.cells.counts[proposal.parsed(type="number").states == State.VALID].sum()
+        if numbers > recorded_rows(proposal) / 2:
+            proposal.remarks.append("mostly numbers: if it is a measurement, write 'type: number' to query the rest")
         proposal.leave_out("free text, or too many or too rare values for a category")
         if "date" in words(proposal.name):
             proposal.remarks.append("if these are dates, write 'type: date' with their 'format' or 'months'")
+    elif proposal.type == "category" and (
+        short := [text for text in spellings.values() if re.fullmatch(_DOUBTFUL, text)]
+    ):
+        proposal.remarks.append(f"{listed(short)} taken for 'not known': confirm")
 
 
 def recorded_rows(proposal: Proposal) -> int:
@@ -185,7 +203,7 @@ def _written_unit(proposal: Proposal) -> str | None:
     for unit, rows in zip(found.field(0).to_pylist(), proposal.cells.counts.tolist(), strict=True):
         units[unit] += rows if unit else 0
     unit, rows = units.most_common(1)[0]
-    if rows >= QUOTABLE and not re.fullmatch(r"[eE][+-]?[0-9]+", unit):
+    if rows >= QUOTABLE and not re.fullmatch(r"[eE][+-]?[0-9]+|/[0-9]+", unit):
         return unit
     bracketed = re.search(r"\s[(\[]([^()\[\]\s]{1,14})[)\]]\s*$", proposal.label or proposal.header)
     return bracketed[1] if bracketed else None

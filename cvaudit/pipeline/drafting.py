@@ -10,7 +10,8 @@ import pandas as pd
 from pydantic import ValidationError
 
 from cvaudit.draft.outline import Outline, outline
-from cvaudit.draft.screening import FOLLOW_UP, TELLING
+from cvaudit.draft.roles import event_line
+from cvaudit.draft.screening import APART, FOLLOW_UP, TELLING
 from cvaudit.draft.writing import schema_text, study_text
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.numbers import counted, listed
@@ -103,6 +104,7 @@ def _summary(drafted: Outline) -> list[str]:
     kept, rows = sum(not each.left_out for each in candidates), counted(len(whole.columns[0].codes), "row")
     lines = [
         f"Read {rows if whole.complete else f'the first {rows}'} and {counted(len(proposals), 'column')}.",
+        event_line(drafted.roles["outcome"]),
         f"Proposed {counted(kept, 'predictor')}; a comment in the study says why each other column is left out.",
         "Remove any predictor that is not known at the moment of prediction: the data alone cannot show that.",
     ]
@@ -111,9 +113,7 @@ def _summary(drafted: Outline) -> list[str]:
         "Left out as they may give the outcome away": [each for each in candidates if TELLING in (each.left_out or "")],
         "Left out as they lie among follow-up columns": [each for each in candidates if each.left_out == FOLLOW_UP],
         "Left out until you say which is which": [each for each in candidates if "doubled" in (each.left_out or "")],
-        "Confirm the numbers taken for 'not measured' in": [
-            each for each in proposals if "confirm" in str(each.remarks)
-        ],
+        "Confirm the values taken for 'not known' in": [each for each in proposals if "confirm" in str(each.remarks)],
         "Some cells did not fit the type or range of": [each for each in proposals if "gate" in each.settings],
     }
     for topic, found in topics.items():
@@ -123,6 +123,10 @@ def _summary(drafted: Outline) -> list[str]:
             if names
             else []
         )
+    if any(each.left_out == APART for each in candidates):
+        lines.append("Some columns lie in other rows than the outcome. To model them, export one row for each record.")
+    if not kept:
+        lines.append("The schema can be used to check the data, but the study cannot run until it has a predictor.")
     if whole.strays:
         lines.append(f"{counted(whole.strays, 'row')} did not look like a patient's; 'cvaudit check' will list them.")
     return lines

@@ -13,7 +13,7 @@ from cvaudit.evidence.model import Model
 from cvaudit.evidence.numbers import listed
 from cvaudit.evidence.performance import Bootstrap, Performance
 from cvaudit.evidence.saved_model import SavedModel
-from cvaudit.extract.cohort import Cohort
+from cvaudit.extract.cohort import Cohort, evaluate
 from cvaudit.model import given
 from cvaudit.model.development import Built, develop
 from cvaudit.model.layout import require_domain
@@ -70,7 +70,7 @@ def fit_and_score(setting: Setting, analysis: Analysis, classifier: Any) -> Mode
         needed = needed or [spec.name for spec in ready.scorer.inputs if spec.fill is None]
     with progress.task("Selecting the cohorts"):
         chosen = select(study, analysis.eligibility, setting.main, setting.external)
-        selection = _analysed(chosen, recipe, columns, needed)
+        selection = _analysed(chosen, recipe, columns, needed, [*study.subgroups, *filter(None, [study.clusters])])
     development = selection.development.cohort
     with progress.task("Fitting the model"):
         built = ready or _build(recipe, development, study, classifier)
@@ -135,7 +135,9 @@ def _build(recipe: Recipe, cohort: Cohort, study: Study, classifier: Any) -> Bui
     return replace(built, saved=built.saved and built.saved.model_copy(update={"synthetic": plan.synthetic}))
 
 
-def _analysed(selection: Selection, recipe: Recipe, columns: list[str], needed: list[str]) -> Selection:
+def _analysed(
+    selection: Selection, recipe: Recipe, columns: list[str], needed: list[str], groupings: list[str]
+) -> Selection:
     """With the study's policy on implausible values applied, and without the rows that lack a `needed` column."""
 
     def prepared(place: str, branch: Branch) -> Branch:
@@ -145,10 +147,11 @@ def _analysed(selection: Selection, recipe: Recipe, columns: list[str], needed: 
             cause = f"The gate flagged implausible values of {listed(flagged)}, and the study does not say what to do."
             raise CvauditError("implausible", cause, "Add 'implausible: missing' or 'implausible: keep' to the study.")
         if recipe.implausible == "missing":
-            branch = replace(branch, cohort=cohort.blanked(columns))
+            branch = replace(branch, cohort=cohort.blanked(dict.fromkeys([*columns, *groupings])))
         if needed:
             branch = branch.without(~branch.cohort.complete(needed), "incomplete", "A predictor was not recorded")
         require_rows(place, branch)
+        _refuse_filling_what_does_not_apply(branch.cohort, recipe)
         return branch
 
     return replace(
@@ -156,6 +159,17 @@ def _analysed(selection: Selection, recipe: Recipe, columns: list[str], needed: 
         development=prepared("missing", selection.development),
         validation={name: prepared(f"validation.cohorts.{name}", part) for name, part in selection.validation.items()},
     )
+
+
+def _refuse_filling_what_does_not_apply(cohort: Cohort, recipe: Recipe) -> None:
+    """The commonest value among diabetics is no stand-in for the insulin of someone without diabetes."""
+    for name, condition in cohort.schema.applicability.items():
+        has_own_term = recipe.missing.indicators and cohort.schema.columns[name].is_numeric
+        is_filled = name in recipe.predictors and not has_own_term
+        if is_filled and (evaluate(condition, cohort.values)[1] & ~cohort.complete([name])).any():
+            cause = f"'{name}' is blank where it does not apply ({condition.text} is false), so it cannot be filled."
+            remedy = "Give those cells a value in the extract, keep those rows out with 'eligibility', or drop it."
+            raise CvauditError(f"predictors.{name}", cause, remedy)
 
 
 def _score(model: RiskModel, cohort: Cohort) -> tuple[Scored, Cohort, dict[str, int]]:

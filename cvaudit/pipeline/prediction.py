@@ -27,7 +27,10 @@ class _Reading(Settings):
 
 
 def predict(model: Path | str, data: Source | str) -> pd.DataFrame:
-    """A `risk` for each row of `data`, in order. Nothing is scored unless every row can be."""
+    """A `risk` for each row of `data`, in order, and a `note` of the inputs that had to be filled.
+
+    Nothing is scored unless every row can be. A row with no input at all gets no risk.
+    """
     saved = _load(Path(model))
     try:
         reading, columns = _Reading.model_validate(saved.reading), {spec.name: _column(spec) for spec in saved.inputs}
@@ -45,7 +48,26 @@ def predict(model: Path | str, data: Source | str) -> pd.DataFrame:
         place = str(source) if isinstance(source, Path) else "data"
         remedy = "Mend or remove those rows, which are counted from the first row of data."
         raise CvauditError(place, f"No risk was calculated: {'; '.join(faults)}.", remedy)
-    return pd.DataFrame({"risk": risks}, index=data.index if isinstance(data, pd.DataFrame) else None)
+    risks[np.isnan(values).all(axis=0)] = np.nan
+    index = data.index if isinstance(data, pd.DataFrame) else None
+    return pd.DataFrame({"risk": risks, "note": _notes(saved, rows, values)}, index=index)
+
+
+def _notes(saved: SavedModel, rows: Rows, values: Floats) -> list[str]:
+    """Worded once for each pattern, since a million rows share few of them."""
+    names = [spec.name for spec in saved.inputs]
+    flagged = rows.implausible[names].to_numpy().T
+    states = np.ascontiguousarray((np.isnan(values) + 2 * flagged).T, np.uint8)
+    patterns, pattern_of_row = np.unique(states.view(f"V{len(names)}").ravel(), return_inverse=True)
+    kinds = {1: "missing, filled", 2: "implausible, kept", 3: "implausible, filled"}
+
+    def worded(pattern: bytes) -> str:
+        if all(state % 2 for state in pattern):
+            return "no input to score"
+        groups = {kind: [n for n, s in zip(names, pattern, strict=True) if s == state] for state, kind in kinds.items()}
+        return "; ".join(f"{kind}: {', '.join(group)}" for kind, group in groups.items() if group)
+
+    return np.array([worded(pattern.tobytes()) for pattern in patterns], object)[pattern_of_row].tolist()
 
 
 def _load(path: Path) -> SavedModel:
@@ -81,8 +103,10 @@ def _faults(saved: SavedModel, rows: Rows, spec: ModelInput, values: Floats) -> 
     unreadable = rows.unreadable[spec.name].to_numpy()
     refusal = "has a level that development never saw" if spec.levels else f"is outside the domain of {spec.transform}"
     found = {"is unreadable": unreadable, refusal: values == REFUSED}
-    if saved.implausible is None:
-        found["is outside its plausible range"] = rows.implausible[spec.name].to_numpy()
+    # Development's policy covers the odd slip. It does not cover a column in another unit, which the gate would block.
+    implausible, recorded = rows.implausible[spec.name].to_numpy(), rows.values[spec.name].count()
+    if saved.implausible is None or implausible.sum() > _column(spec).gate.max_implausible * recorded:
+        found["is outside its plausible range"] = implausible
     if spec.fill is None:
         found["is missing, which this model does not allow,"] = np.isnan(values) & ~unreadable
     return [f"'{spec.name}' {fault} {_where(where)}" for fault, where in found.items() if where.any()]

@@ -66,7 +66,9 @@ def test_predict_refuses_without_quoting_a_cell(tmp_path, changes, options, mess
 
 def test_predict_follows_developments_policy(tmp_path):
     model = saved_at(tmp_path, implausible="missing")
-    assert predict(model, patients(urea=[7, -5])).equals(predict(model, patients()))
+    others = [patients()] * 20  # so that the one slip is under 5% of the column
+    slipped = predict(model, pd.concat([patients(urea=[7, -5]), *others]))
+    assert slipped.risk.equals(predict(model, pd.concat([patients(), *others])).risk)
 
 
 def places(node, path=()):

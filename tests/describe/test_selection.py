@@ -1,0 +1,54 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cvaudit
+from cvaudit.errors import CvauditError
+from tests.support import cohort, write_study
+
+
+def ran(folder, data=None, columns=None, **changes):
+    return cvaudit.run(write_study(folder, data, columns, **changes), out=folder / "audit", formats="html", bootstrap=0)
+
+
+def test_text_in_a_condition_matches_in_any_case(tmp_path):
+    data = cohort().assign(ward=["ICU", "icu", "Ward"] * 300)
+    assert ran(tmp_path, data, {"ward": {"type": "text"}}, eligibility=["ward == Icu"]).results.cohort.n == 600
+
+
+def test_an_implausible_value_joins_no_subgroup_and_its_eligibility_is_owned_up_to(tmp_path):
+    data = cohort()
+    data.loc[:9, "age"] = 999
+    changes = {"predictors": ["urea"], "implausible": "missing", "eligibility": ["age >= 18"], "subgroups": ["age"]}
+    results = ran(tmp_path, data, **changes).results
+    assert results.performance["apparent"].subgroups["age"]["Not recorded"].n == 10
+    assert "by an implausible value of age" in " ".join(results.model.notes)
+
+
+def test_a_measurement_named_as_the_site_prints_no_value(tmp_path):
+    with pytest.raises(CvauditError, match="Most values of 'score' are shared by fewer than 11 rows"):
+        ran(tmp_path, validation={"clusters": "score"})
+    data = cohort().assign(site=[4711.25] + [1, 2] * 449 + [1])
+    results = ran(tmp_path, data, {"site": {"type": "number"}}, validation={"clusters": "site"}).results
+    assert list(results.clusters.sites) == ["1", "2", "Other sites"]
+
+
+def test_a_blank_that_means_not_applicable_is_not_filled(tmp_path):
+    data = cohort()
+    data["pipe"] = np.where(data.smoker == 1, data.index % 4 > 0, np.nan)
+    columns = {"pipe": {"type": "binary", "when": "smoker == yes"}}
+    with pytest.raises(CvauditError, match="'pipe' is blank where it does not apply"):
+        ran(tmp_path, data, columns, predictors=["age", "pipe"])
+    assert ran(tmp_path, data, columns, predictors=["age", "pipe"], eligibility=["smoker == yes"]).results.model
+
+
+def test_predict_says_what_it_filled_and_refuses_a_column_in_another_unit(tmp_path):
+    model = ran(tmp_path, implausible="missing").folder / "model.json"
+    rows = pd.read_csv(io.StringIO("age,sex,smoker,urea\n" + "50,Male,1,5\n" * 30 + "111,Male,1,\n,,,\n"))
+    found = cvaudit.predict(model, rows)
+    assert found.note.tolist()[29:] == ["", "missing, filled: urea; implausible, filled: age", "no input to score"]
+    assert found.risk.isna().tolist() == [False] * 31 + [True]
+    with pytest.raises(CvauditError, match="'age' is outside its plausible range in 1 row"):
+        cvaudit.predict(model, rows[30:31])
