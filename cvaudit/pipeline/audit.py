@@ -77,9 +77,10 @@ class Audit:
         lines += [_sensitivity_line(name, analysis, results) for name, analysis in results.sensitivity.items()]
         if results.checklists and (readiness := results.readiness):
             lines += [f"Reviewer check: {check.title}" for check in results.review]
-            domains = results.checklists.assessments["probast"].domains.values()
-            causes = "".join(f" {domain.reason}" for domain in domains if domain.rating == "high")
-            lines += [f"PROBAST risk of bias: {results.checklists.probast_overall}.{causes}", *readiness.problems]
+            columns = results.checklists.assessments["probast"].columns.values()
+            noes = sorted({key for column in columns for key, given in column.items() if given.answer in ("N", "PN")})
+            causes = f"; no or probably no to {numbers.listed(noes)}" * bool(noes)
+            lines += [f"PROBAST risk of bias: {results.checklists.probast_overall}{causes}", *readiness.problems]
             if readiness.draft:
                 questions = numbers.counted(len(readiness.open_questions), "question")
                 judgements = numbers.counted(len(readiness.open_judgements), "judgement")
