@@ -35,7 +35,7 @@ def declared(request: Request) -> dict[str, str]:
 
 def settle(clues: Clues, request: Request, extract: Extract) -> Conventions:
     stated = declared(request)
-    marks = {mark for found in clues.values() for mark in ".," if found[mark]}
+    marks = Counter(mark for found in clues.values() for mark in _marks(found))
     semicolons = any(table.semicolons for table in extract.tables)
     changes, notes = dict[str, str](), dict[str, list[str]]()
     for name, found in clues.items():
@@ -44,7 +44,9 @@ def settle(clues: Clues, request: Request, extract: Extract) -> Conventions:
         if name in stated:
             continue
         if found["?."] or found["?,"]:
-            mark = _decimal_mark(f"{extract.name}, column '{name}'", found, marks, semicolons)
+            mark = _decimal_mark(
+                f"{extract.name}, column '{name}'", found, set(marks - Counter(_marks(found))), semicolons
+            )
             changes |= {name: mark} if mark == "," else {}
         if found[","] or changes.get(name) == ",":
             notes.setdefault("A comma was read as the decimal mark", []).append(name)
@@ -57,17 +59,23 @@ def settle(clues: Clues, request: Request, extract: Extract) -> Conventions:
     return Conventions(changes, tuple(f"{note} in {listed(names)}." for note, names in notes.items()))
 
 
-def _decimal_mark(place: str, found: Counter[str], in_file: set[str], semicolons: bool) -> str:
-    """By the column's other cells, or else by the other columns if they all agree."""
-    own = {mark for mark in ".," if found[mark]}
-    marks = own or in_file
-    # Outside a semicolon file, other columns' commas are too weak a sign to turn 1.025 into 1025.
-    if len(marks) == 1 and (own or semicolons or marks == {"."} or not found["?."]):
-        return next(iter(marks))
-    if not found["?,"] and not found[","] and not marks and not semicolons:
+def _marks(found: Counter[str]) -> set[str]:
+    return {mark for mark in ".," if found[mark]}
+
+
+def _decimal_mark(place: str, found: Counter[str], elsewhere: set[str], semicolons: bool) -> str:
+    """By the column's other cells, unless they are so few that they may be slips, or else by the other columns."""
+    own = _marks(found)
+    if not (found["?,"] or found[","] or semicolons) and (own or not elsewhere):
         return "."
+    enough = (0.5 if elsewhere and own.isdisjoint(elsewhere) else 0.05) * (found["?."] + found["?,"])
+    if len(own) == 1 and found["."] + found[","] > enough:
+        return own.pop()
+    # Outside a semicolon file, other columns' commas are too weak a sign to turn 1.025 into 1025.
+    if len(elsewhere) == 1 and own <= elsewhere and (semicolons or elsewhere == {"."} or not found["?."]):
+        return elsewhere.pop()
     example = "1,234" if found["?,"] else "1.234"
-    cause = f"Numbers written like {example} could hold decimals or thousands, and no other cell settles which."
+    cause = f"Numbers written like {example} could hold decimals or thousands, and the other cells do not settle which."
     raise Ambiguous(place, cause, """Set 'decimal: ","' or 'decimal: "."' for the column, or under 'file'.""")
 
 

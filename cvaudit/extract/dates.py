@@ -80,7 +80,8 @@ def _by_order(
     written = pc.dictionary_encode(parts.field("date"))
     spellings, codes = written.dictionary.to_pylist(), written.indices.to_numpy()
     rows = np.bincount(codes, counts[at], len(spellings))
-    days = dict(zip(DATE_ORDERS, np.array(list(map(_days, spellings)), float).reshape(-1, 3).T, strict=True))
+    readings = [_days(spelling, order == "ymd") for spelling in spellings]
+    days = dict(zip(DATE_ORDERS, np.array(readings, float).reshape(-1, 3).T, strict=True))
     clues = Counter({name: int(rows[~np.isnan(days[name])].sum()) for name in DATE_ORDERS})
     clues["either"] = int(rows[np.abs(days["dmy"] - days["mdy"]) > 0].sum())
     if order is None:
@@ -107,7 +108,7 @@ def _time_of_day(parts: pa.StructArray) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=100_000)
-def _days(text: str) -> tuple[float, ...]:
+def _days(text: str, year_first: bool) -> tuple[float, ...]:
     """Days since 1970 when read in each of the three orders. A spelling that shows its order gives one day thrice."""
     text = re.sub(r"(?<=[0-9])(st|nd|rd|th)\b", "", _WEEKDAY.sub("", text.lower()))
     found = re.fullmatch(r"([0-9]{4})([0-9]{2})([0-9]{2})", text) or re.fullmatch(
@@ -120,7 +121,7 @@ def _days(text: str) -> tuple[float, ...]:
     first, second, third = found.groups()
     if first.isalpha():
         return (_day(third, first, second),) * 3
-    if len(first) == 4:
+    if len(first) == 4 or (year_first and second.isalpha() and len(first) == 2 >= len(third)):
         return (_day(first, second, third),) * 3
     if second.isalpha():
         return (_day(third, second, first),) * 3

@@ -112,6 +112,7 @@ def read_delimited(path: Path, request: Request) -> Table:
     refuse_size(str(path), max(map(len, rows), default=0))
     header, start, notes = find_header(str(path), rows, request)
     header = _fitted(header, rows[start:])
+    _refuse_dialect(str(path), header, rows[start:])
     skipped = len("".join(lines[: ends[start - 1] if start else 0]).encode()) + 3 * text.startswith("\ufeff")
     template = _Lines(str(path), separator, len(header), request.keep_blank_rows)
     size = PIECE_BYTES * min(sum(map(len, lines)) // (_LONG_ROW * len(lines) or 1) + 1, MOST_ENLARGED)
@@ -154,6 +155,15 @@ def _fitted(header: list[str], rows: list[list[str]]) -> list[str]:
     if width > len(header) and not any(name_key("".join(row[len(header) :])) for row in rows):
         return header + [""] * (width - len(header))
     return header[:width] if width and not "".join(header[width:]).strip() else header
+
+
+def _refuse_dialect(place: str, header: list[str], rows: list[list[str]]) -> None:
+    if len(header) > 1 and all(text.startswith(' "') for text in header[1:]):
+        cause = "A space follows each separator, so its quotation marks would be read as part of the cells."
+        raise CvauditError(place, cause, "Export it without those spaces.")
+    if len(rows) > 1 and {len(row) for row in rows if row} == {len(header) + 1}:
+        cause = "Every row has one more cell than the header, as when R's write.table adds row names."
+        raise CvauditError(place, cause, "Give that column a name in the header, or export it without row names.")
 
 
 def _pieces(

@@ -53,7 +53,7 @@ def _head(rows: list[list[Any]]) -> list[list[str]]:
 
 
 def _chosen_sheet(path: Path, book: CalamineWorkbook, request: Request) -> tuple[str, list[list[Any]]]:
-    """The sheet that the schema names, or else the only one that holds the most declared columns."""
+    """The sheet that the schema names, or else the one that holds twice as many declared columns as any other."""
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if typed := request.file.sheet:
         if not (chosen := [name for name in names if name_key(name) == name_key(typed)]):
@@ -64,9 +64,9 @@ def _chosen_sheet(path: Path, book: CalamineWorkbook, request: Request) -> tuple
     heads = {name: _head(sheet.to_python(False, SEARCHED_ROWS)) for name, sheet in sheets.items()}
     wanted = request.wanted
     named = {name: max((header_score(row, wanted)[0] for row in head), default=0) for name, head in heads.items()}
-    best = [name for name in named if named[name] == max(named.values())]
+    best = [name for name in named if 2 * named[name] > max(named.values())] or list(named)
     if len(best) > 1 and (named[best[0]] or request.file.names):
-        remedy = f"Name one in the schema, as in 'file: {{sheet: {best[0]}}}'."
+        remedy = f"Name one in the schema, as in 'file: {{sheet: {best[0]}}}', or give init --sheet."
         raise CvauditError(str(path), f"{len(best)} sheets could be the extract.", remedy)
     return best[0], sheets[best[0]].to_python(skip_empty_area=False)
 

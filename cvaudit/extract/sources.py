@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
@@ -32,6 +31,7 @@ class DatabaseTable:
 
 Source: TypeAlias = Path | pd.DataFrame | DatabaseTable
 
+_SQLITE = b"SQLite format 3\0"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _PARQUET = (".parquet", ".pq")
 
@@ -84,6 +84,10 @@ def _open_file(path: Path, request: Request) -> Extract:
     files = {path: _stamp(path)}
     if not path.is_file():
         raise CvauditError(str(path), "A pipe or device cannot be hashed and read again.", "Save it to a file.")
+    with path.open("rb") as file:
+        if file.read(len(_SQLITE)) == _SQLITE:
+            remedy = f"Give it as sqlite:///{path.as_posix()}, and name its table."
+            raise CvauditError(str(path), "This is a SQLite database.", remedy)
     return Extract(path.name, [_read(path, request)], files)
 
 
@@ -107,10 +111,6 @@ def _read(path: Path, request: Request) -> Table:
         return read_excel(path, request)
     reader = read_parquet if suffix in _PARQUET else read_statistical if suffix in STATISTICAL else read_delimited
     return reader(path, request)
-
-
-def is_url(text: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+_]+://", text))
 
 
 def _stamp(path: Path) -> tuple[int, int]:

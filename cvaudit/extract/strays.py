@@ -69,9 +69,12 @@ def _kind(block: Block, row: int, layout: Layout, request: Request) -> str | Non
     if row == 0 and len(numeric) > 1 and not any(map(_STARTS_AS_NUMBER.match, texts.values())):
         return "gives units or labels"
     cells = block.columns[first]
-    if re.match(_TOTAL, texts[first]) and (
-        first == layout.id or first in numeric or cells.counts[cells.codes[row]] == 1
-    ):
+    levels = [column.level_of(texts[at]) for at, column in declared.items() if column.level_names]
+    # "Total hip replacement" starts a patient's row, which its other cells show.
+    stands_out = cells.counts[cells.codes[row]] == 1 and (not levels or None in levels)
+    if re.match(_TOTAL, texts[first]) and (first == layout.id or first in numeric or stands_out):
+        return "holds totals"
+    if first == layout.id and name_key(texts[first]) in ("all", "overall"):
         return "holds totals"
     is_last = row == len(block.rows) - 1 >= 5 and len(texts) < len(block.columns) and layout.id not in texts
     if is_last and numeric and all(_sums_the_rest(block, at, column) for at, column in numeric.items()):

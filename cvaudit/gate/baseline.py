@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from cvaudit.errors import CvauditError
+from cvaudit.evidence.base import Quartiles
 from cvaudit.evidence.gate import BaselineComparison, ColumnQuality, ColumnShift, Distribution, Finding, Gate
 from cvaudit.evidence.numbers import counted, listed, percent, significant
 from cvaudit.evidence.results import Results
 from cvaudit.extract.numbers import LARGEST
-from cvaudit.gate.census import QUOTABLE, Census
+from cvaudit.gate.census import QUOTABLE, Census, Spread
 from cvaudit.gate.findings import Observed, finding
 from cvaudit.gate.fingerprints import KEYS_IN_MEMORY, OUTCOME_BITS, Keys, among
 from cvaudit.gate.quality import distribution
@@ -23,6 +24,7 @@ MISSING_SHIFT = 0.10
 DISTRIBUTION_SHIFT = 0.15
 SIGNIFICANT = 0.001  # strict, since every column of every extract is tested
 UNIT_RATIO = 1.8
+FEWEST_ADDED = 30  # values, for the unit of an appended batch to be judged by itself
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def compare(baseline: Baseline, seen: Observed, id_keys: Path) -> tuple[Baseline
             histogram = then.distribution.histogram
             now = distribution(census, histogram.edges if histogram else None)
             found = [*_missingness(name, then, before.rows, seen), *_levels(name, then.distribution, now)]
-            found += list(_unit(name, then, census)) or _shift(name, then.distribution, now)
+            found += list(_unit(name, then, now, census)) or _shift(name, then.distribution, now)
             shifts[name] = ColumnShift(
                 missing_before=then.missing,
                 missing_now=seen.quality[name].missing,
@@ -138,30 +140,50 @@ def _levels(name: str, then: Distribution, now: Distribution) -> Iterator[Findin
             yield finding(f"level-{code}", "warn", summary, listed(levels), remedy, column=name)
 
 
-def _unit(name: str, then: ColumnQuality, census: Census) -> Iterator[Finding]:
-    """A new unit moves the quartiles together, and so far that the middle halves part or the factor is large."""
+def _unit(name: str, then: ColumnQuality, now: Distribution, census: Census) -> Iterator[Finding]:
     old, spread, unit = then.distribution.quartiles, census.readable, census.column.unit
     if old is None or spread.rows < QUOTABLE or not census.column.is_numeric:
         return
     if unit and then.unit and unit_key(unit) != unit_key(then.unit):
         return  # the schema has been brought up to date
     spread = census.valid if census.valid.rows > spread.rows / 2 else spread
+    for which, values in (("values", spread), ("added values", _added(then.distribution, now, census.valid))):
+        if values and (ratio := _unit_ratio(old, values)):
+            factor = significant(max(ratio, 1 / ratio), 2)
+            yield finding(
+                "unit-change",
+                "block",
+                f"{name} seems to have changed its unit since the baseline",
+                f"its {which} are about {factor} times {'larger' if ratio > 1 else 'smaller'}",
+                "Convert them back, or correct 'unit', 'min' and 'max' in the schema.",
+                column=name,
+                if_waived="The values were used as they are, without conversion.",
+            )
+            return
+
+
+def _added(then: Distribution, now: Distribution, spread: Spread) -> Spread | None:
+    """Roughly what a growing feed has gained: in each bin of the histogram, the share of its values that is new."""
+    if not then.histogram or not now.histogram:
+        return None
+    after = np.array(now.histogram.counts)
+    gained = after - then.histogram.counts
+    if gained.sum() < FEWEST_ADDED or gained.sum() < 0.9 * np.abs(gained).sum():
+        return None
+    shares = (gained.clip(0) / after.clip(1))[np.searchsorted(now.histogram.edges[1:-1], spread.values, "right")]
+    return Spread(spread.values, np.diff(np.cumsum(spread.counts * shares).round(), prepend=0).astype(np.int64))
+
+
+def _unit_ratio(old: Quartiles, spread: Spread) -> float | None:
+    """A new unit moves the quartiles together, and so far that the middle halves part or the factor is large."""
     before, now = np.array([old.lower, old.median, old.upper]), spread.quantiles(0.25, 0.5, 0.75)
     positive = (before > 1 / LARGEST) & (now > 1 / LARGEST)
     if not positive[1] or min(before[2] - before[0], now[2] - now[0]) <= 0:
-        return
-    ratios, ratio = now[positive] / before[positive], now[1] / before[1]
+        return None
+    ratios, ratio = now[positive] / before[positive], float(now[1] / before[1])
     factor, parted = max(ratio, 1 / ratio), now[0] > before[2] or now[2] < before[0]
-    if ratios.max() / ratios.min() < factor**0.5 and (factor >= 5 or (factor >= UNIT_RATIO and parted)):
-        yield finding(
-            "unit-change",
-            "block",
-            f"{name} seems to have changed its unit since the baseline",
-            f"its values are about {significant(factor, 2)} times {'larger' if ratio > 1 else 'smaller'}",
-            "Convert them back, or correct 'unit', 'min' and 'max' in the schema.",
-            column=name,
-            if_waived="The values were used as they are, without conversion.",
-        )
+    together = ratios.max() / ratios.min() < factor**0.5
+    return ratio if together and (factor >= 5 or (factor >= UNIT_RATIO and parted)) else None
 
 
 def _shift(name: str, then: Distribution, now: Distribution) -> Iterator[Finding]:

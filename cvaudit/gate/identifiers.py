@@ -36,16 +36,19 @@ _BY_CONTENT = {
     "names": r"^\s*((Mr|Mrs|Ms|Miss|Dr)\.? \p{Lu}|\p{Lu}[\pL'’-]+,? (\p{Lu}\.? )?\p{Lu}\p{Ll}[\pL'’-]+\s*$)",
 }
 _ANY_CONTENT = "|".join(_BY_CONTENT.values())
+_NEEDED_BY_ALL = r"[ @+]|.-"  # spares most columns the milliseconds that the others take to compile
+_HOSPITAL_NUMBER = re.compile(r"\bhosp(ital)? ?(no|num|number|id)$")  # a site's code, or in Britain a patient's
 
 
 def content_clues(cells: Cells) -> Counter[str]:
     """Of a sample of distinct cells, how many were examined and how many look like each kind of identifier."""
-    if not cells.is_text:
-        return Counter()
     at = np.flatnonzero(cells.counts[: 20 * _SAMPLE])[:_SAMPLE]
+    clues = Counter(sampled=len(at), rare=int((cells.counts[at] <= 2).sum()))
+    if not cells.is_text:
+        return clues
     texts = cells.text_of(at)
-    clues = Counter(examined=int(matches(texts, r"\S").sum()))
-    if matches(texts, _ANY_CONTENT).any():
+    clues["examined"] = int(matches(texts, r"\S").sum())
+    if matches(texts, _NEEDED_BY_ALL).any() and matches(texts, _ANY_CONTENT).any():
         clues.update({kind: int(matches(texts, pattern).sum()) for kind, pattern in _BY_CONTENT.items()})
         # Two capitalised words are as often a diagnosis or a place, but those repeat and people's names do not.
         rare = np.median(cells.counts[at]) <= 2 and len(at) >= 5
@@ -55,6 +58,8 @@ def content_clues(cells: Cells) -> Counter[str]:
 
 def identifier_kind(name: str, clues: Counter[str]) -> str | None:
     """Such as "names" or "email addresses"."""
+    if _HOSPITAL_NUMBER.search(words(name)) and clues["rare"] > max(20, 0.7 * clues["sampled"]):
+        return "national or hospital numbers"
     by_name = (kind for kind, pattern in _BY_NAME.items() if re.search(pattern, words(name)))
     by_content = (kind for kind in _BY_CONTENT if clues[kind] > (0.7 if kind == "names" else 0.2) * clues["examined"])
     return next(by_name, None) or next(by_content, None)

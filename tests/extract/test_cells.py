@@ -165,3 +165,22 @@ def test_month_names_must_be_twelve_different_words(months):
 def test_a_two_digit_year_means_the_same_under_a_pattern():
     texts, expected = ["13/01/65", "13/01/20"], [datetime(1965, 1, 13), datetime(2020, 1, 13)]
     assert read(texts, type="date", format="%d/%m/%y") == read(texts, type="date", format="dmy") == expected
+
+
+@pytest.mark.parametrize(
+    ("texts", "elsewhere"),
+    [
+        (["1.025", "1.030", "1.015", "1,02"], "0.5"),
+        (["1.025"] * 40 + ["1,02"], "5"),
+        (["1,234", "12,345", "950"] * 20 + ["12,5"], "5"),
+        (["1,025"] * 40 + ["1.02"], "0,5"),
+    ],
+)
+def test_one_slip_does_not_settle_a_columns_decimal_mark(texts, elsewhere):
+    with pytest.raises(CvauditError, match=r"column 'x'.*decimal"):
+        read_rows(pd.DataFrame({"x": texts, "other": elsewhere}), dict.fromkeys(("x", "other"), Column(type="number")))
+
+
+def test_a_named_month_follows_the_year_where_the_column_says_so():
+    assert read(["21-Jan-05", "5-Jan-2021"], type="date", format="ymd") == [datetime(2021, 1, 5)] * 2
+    assert read(["21-Jan-05"], type="date") == [datetime(2005, 1, 21)]

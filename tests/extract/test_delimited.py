@@ -159,3 +159,16 @@ def test_any_bytes_give_rows_or_a_refusal(tmp_path_factory, start, rest):
     path.write_bytes(start + rest)
     with suppress(CvauditError):
         assert len(read_rows(path, COLUMNS, id="id").values) >= (2 if start else 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('"id", "crea", "ward"\n"1", "2", "A"\n', "space follows each separator"),
+        ("id,crea,ward\n1,7,2,A\n2,8,3,B\n", "row names"),
+        (b"SQLite format 3\0\x10\0\x81", "sqlite:///"),
+    ],
+)
+def test_a_file_that_cannot_be_read_as_it_is_says_why(read, content, cause):
+    with pytest.raises(CvauditError, match=cause):
+        read(content)

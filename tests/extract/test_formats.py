@@ -144,3 +144,18 @@ def test_sas_transport_zeros_stay_zero(shared):
     values = read_rows(shared / "data/public/format_sas/P_SLQ.xpt", {"SLQ030": Column(type="integer")}).values["SLQ030"]
     assert values.min() == 0
     assert values.isin([7, 9]).sum() == 715
+
+
+def test_a_sheet_of_patients_is_not_passed_over_for_lacking_a_column(tmp_path):
+    columns = dict.fromkeys("abc", Column(type="number"))
+    whole = [["a", "b", "c"], [1, 2, 3]]
+    with pytest.raises(CvauditError, match="2 sheets"):
+        read_rows(workbook(tmp_path / "x.xlsx", first=whole, second=[["a", "b"], [4, 5]]), columns)
+    assert len(read_rows(workbook(tmp_path / "y.xlsx", first=whole, key=[["a", "means age"]]), columns).values) == 1
+
+
+def test_value_labels_reach_every_piece_of_a_large_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("cvaudit.extract.cells.PIECE_CELLS", 2)
+    frame, labels = pd.DataFrame({"sex": [np.nan, np.nan, 1, 2, 1]}), {"sex": {1: "F", 2: "M"}}
+    pyreadstat.write_sav(frame.assign(row=range(5)), tmp_path / "x.sav", variable_value_labels=labels)
+    assert read_rows(tmp_path / "x.sav", {"sex": COLUMNS["sex"]}).values["sex"].tolist()[2:] == ["F", "M", "F"]

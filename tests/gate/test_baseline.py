@@ -70,3 +70,11 @@ def test_other_changes_warn(later):
     assert checked.evidence.verdict == "warn"
     shift = checked.evidence.baseline.columns["crea"]
     assert shift.flagged and shift.before.histogram.edges == shift.now.histogram.edges
+
+
+@pytest.mark.parametrize(
+    ("factor", "size", "blocks"), [(1 / 88.4, 150, True), (24, 40, True), (1, 40, False), (1.3, 150, False)]
+)
+def test_an_appended_batch_in_a_new_unit_blocks(later, factor, blocks, size):
+    batch = cohort(2, size).eval("id = id + 600").eval(f"crea = crea * {factor}")
+    assert ("unit-change:crea" in later(pd.concat([cohort(1), batch])).findings) == blocks

@@ -156,3 +156,23 @@ def test_the_manual_explains_every_code():
     source = "".join(path.read_text(encoding="utf-8") for path in package.rglob("*.py"))
     page = (Path(__file__).parents[2] / "docs/gate.md").read_text(encoding="utf-8")
     assert [code for code in re.findall(r'(?:finding|_pile)\(\s*"([a-z-]+)"', source) if f"`{code}`" not in page] == []
+
+
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize(("values", "identifies"), [(390, True), (12, False)])
+def test_a_hospital_number_is_a_patients_when_few_share_it(gate, kind, values, identifies):
+    frame = pd.DataFrame({"Hospital number": [kind(500_000 + row % values) for row in range(400)], "y": [0, 1] * 200})
+    assert any("identifier" in each.code for each in gate(frame).findings.values()) == identifies
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"), [("Total hip replacement,55,0", 41), ("Mean,55,1", 41), ("Mean,55,0.5", 40), ("Total,55,", 40)]
+)
+def test_a_patient_is_not_taken_for_a_row_of_totals(gate, last, rows):
+    text = "dx,age,y\n" + "".join(f"other,{40 + row},{row % 2}\n" for row in range(40)) + last
+    assert gate(text, {"age": NUMBER}).evidence.rows == rows
+
+
+def test_a_margin_is_not_taken_for_a_patient(gate):
+    text = "id,age,y\n" + "".join(f"{row},{40 + row},{row % 2}\n" for row in range(40)) + "All,55,1"
+    assert gate(text, {"age": NUMBER}, schema={"id": "id"}).evidence.rows == 40
