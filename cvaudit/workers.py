@@ -1,10 +1,10 @@
-"""Runs independent pieces of work here, in local processes or on a Dask cluster."""
+"""Runs independent pieces of work here, in local threads or processes, or on a Dask cluster."""
 
 import pickle
 import signal
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 WORTH_STARTING = 4.0  # seconds of work left; each process spends over one on imports
 BYTES_PER_SECOND_OF_WORK = 10e6  # keeps sending to a few percent of the time
+MAX_THREADS = 8  # each holds its own large arrays
 CONNECT_SECONDS = 5
 WAIT_FOR_WORKER_SECONDS = 60
 
@@ -40,10 +41,17 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise CvauditError("jobs", "There must be at least one worker.", "Give 1 or more, or leave it out.")
 
-    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """Results in the order of `items`, the same wherever they are computed."""
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item], *, threads: bool = False) -> Iterator[Result]:
+        """Results in the order of `items`, the same wherever they are computed.
+
+        `threads` is for work on large arrays: NumPy then releases the interpreter, and the arrays need not be copied.
+        """
         if self.scheduler:
             yield from _on_cluster(self.scheduler, work, items)
+            return
+        if threads and self._count > 1:
+            with one_thread(), ThreadPoolExecutor(min(self._count, MAX_THREADS)) as pool:
+                yield from pool.map(work, items)
             return
         started = perf_counter()
         with one_thread():

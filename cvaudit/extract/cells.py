@@ -84,7 +84,6 @@ class Cells:
 
     @classmethod
     def of(cls, array: pa.Array | pa.ChunkedArray) -> "Cells":
-        array = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
         if (
             pa.types.is_nested(kind)
@@ -94,12 +93,12 @@ class Cells:
         ):
             return cls.of_objects(array.to_pylist())
         array = array.cast(pa.string() if "string" in str(kind) else kind)
+        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
         if _all_differ(array):
-            distinct, codes = array.combine_chunks(), np.arange(len(array))
+            distinct, codes = array, np.arange(len(array))
         else:
-            encoded = pc.dictionary_encode(array, null_encoding="encode").chunks
-            distinct = encoded[-1].dictionary
-            codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded], dtype=np.intp)
+            encoded = pc.dictionary_encode(array, null_encoding="encode")
+            distinct, codes = encoded.dictionary, encoded.indices.to_numpy().astype(np.intp)
         if pa.types.is_decimal(kind) or (pa.types.is_floating(kind) and kind != pa.float64()):
             distinct = distinct.cast(pa.string()).cast(pa.float64())  # through text, so that a 32-bit 0.1 stays 0.1
         elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
@@ -115,11 +114,11 @@ class Cells:
         return cls(texts, np.array(codes, np.int32), np.array([stored for _, stored in seen], bool))
 
 
-def _all_differ(array: pa.ChunkedArray) -> bool:
+def _all_differ(array: pa.Array) -> bool:
     """Whether looking for repeats would be wasted, as for ids. Two stretches show it, blanks and codes aside."""
     if len(array) < 8 * _STRETCH:
         return not len(array)
-    sample = pa.chunked_array(array[:_STRETCH].chunks + array[-_STRETCH:].chunks)
+    sample = pa.concat_arrays([array[:_STRETCH], array[-_STRETCH:]])
     counts = pc.value_counts(sample).field(1).to_numpy()
     return bool((counts > 1).sum() <= 3 and len(counts) > 1.7 * _STRETCH)
 

@@ -1,7 +1,6 @@
 """Sources whose columns have types of their own: DataFrames, Parquet, SPSS, Stata and SAS."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -90,26 +89,17 @@ def read_statistical(path: Path, request: Request) -> Table:
     try:
         _, meta = reader(path, metadataonly=True, **options)
         refuse_size(str(path), meta.number_columns, meta.number_rows or 0)
-        lists, meta = reader(path, output_format="dict", **options)
+        frame, meta = reader(path, **options)
         sets = formats(catalogue)[1].value_labels if kind == "SAS" and catalogue else meta.value_labels
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
         raise damaged(path, kind) from None
     if kind == "SAS transport" and path.stat().st_size % 80:  # it has no row count, but is made of 80-byte records
         raise damaged(path, kind)
-    frame = pd.DataFrame({name: _series(lists.pop(name)) for name in list(lists)}, copy=False)
     own_sets = (sets.get(meta.variable_to_label.get(name), {}) for name in frame)
     blocks = _blocks(frame, [{code_key(str(code)): text for code, text in own.items()} for own in own_sets])
     descriptions = {name: label for name, label in meta.column_names_to_labels.items() if label}
     notes = (f"Read as {kind}, with its value labels and declared missing codes.",)
     return Table.loaded(path.name, list(frame.columns), blocks, notes=notes, descriptions=descriptions)
-
-
-def _series(values: list[Any]) -> pd.Series:
-    """Arrow takes in numbers and text faster than pandas does."""
-    if isinstance(next((value for value in values if value is not None), None), float | str):
-        with suppress(pa.ArrowException):
-            return pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values, from_pandas=True)))
-    return pd.Series(values)
 
 
 def _catalogue(path: Path) -> Path | None:

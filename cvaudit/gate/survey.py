@@ -19,9 +19,8 @@ from cvaudit.extract.sources import Extract
 from cvaudit.gate.fingerprints import NO_KEYS, KeyStore, Repeats
 from cvaudit.gate.queries import query_list
 from cvaudit.gate.tally import Instructions, Job, Tallied, Tally, tally_piece
-from cvaudit.workers import Workers
+from cvaudit.workers import MAX_THREADS, Workers
 
-MAX_THREADS = 8  # each holds a piece in memory
 PIECES_SENT = 16  # to a cluster at a time
 CHANCE_DUPLICATES = 0.02  # identical rows are worth a query only when chance would give fewer pairs than this
 

@@ -1,4 +1,7 @@
-"""Logistic regression by Newton's method, with any mix of ridge and LASSO penalties on all but the intercept."""
+"""Logistic regression by Newton's method, with any mix of ridge and LASSO penalties on all but the intercept.
+
+Products over the rows use `dot`, which lets other threads run meanwhile; `@` does not when its result is small.
+"""
 
 from math import isfinite
 from typing import NamedTuple
@@ -40,7 +43,7 @@ class NotConverged(ArithmeticError):
 class Likelihood:
     def __init__(self, x: Floats, y: Floats, weights: Floats) -> None:
         self.x, self.y, self.weights = x, y, weights
-        self._observed = x @ (weights * y)
+        self._observed = x.dot(weights * y)
         self.events = float(self._observed[0])
         self._anchor: Floats | None = None
 
@@ -153,7 +156,7 @@ class _Quadratic:
 
 def independent(x: Floats) -> Indices:
     """The terms that are not combinations of earlier ones."""
-    gram, kept = x @ x.T, np.arange(len(x))
+    gram, kept = x.dot(x.T), np.arange(len(x))
     while True:
         root, failed = dpotrf(gram.take(kept, axis=0).take(kept, axis=1))
         sound = failed - 1 if failed else len(kept)

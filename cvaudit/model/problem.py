@@ -85,10 +85,10 @@ class Problem:
 
     def _table(self, terms: Floats, rows: Indices, weights: Floats) -> Table:
         y, shares = self.y[rows], weights / weights.sum()
-        mean = terms @ shares
+        mean = terms.dot(shares)
         mean[0] = 0.0
         terms -= mean[:, None]
-        spread = np.sqrt(np.square(terms) @ shares)
+        spread = np.sqrt(np.square(terms).dot(shares))
         if not np.isfinite(spread).all():
             raise FitError("overflow", "A predictor's values are too large to model.", "Rescale or transform it.")
         spread[spread <= 1e-10 * np.abs(mean)] = 0.0

@@ -12,6 +12,7 @@ from cvaudit.model.arrays import Floats, Mask
 
 REFUSED = -np.inf  # an unseen level, or a value outside its transform's domain
 
+_CELLS_AT_ONCE = 1 << 16  # so that the steps in between stay in the processor's cache
 _TRANSFORMS = {None: (np.positive, np.positive), "log": (np.log, np.exp), "log1p": (np.log1p, np.expm1)}
 
 
@@ -83,11 +84,18 @@ class Expansion:
 
     def matrix(self, values: Floats, learned: Preprocessing, gaps: Mask | None = None) -> Floats:
         """The intercept, then every term. `gaps` marks what was missing, when `values` have been imputed."""
+        table = np.empty((self._size + len(self._products), values.shape[1]))
+        step = max(_CELLS_AT_ONCE // len(table), 256)
+        for start in range(0, values.shape[1], step):
+            part = np.s_[:, start : start + step]
+            self._fill(table[part], values[part], learned, None if gaps is None else gaps[part])
+        return table[: self._size]
+
+    def _fill(self, table: Floats, values: Floats, learned: Preprocessing, gaps: Mask | None) -> None:
         if gaps is None:
             gaps = np.isnan(values)
             values = np.where(gaps, learned.fills[:, None], values)
         rows, sources = self._rows, self._sources
-        table = np.empty((self._size + len(self._products), values.shape[1]))
         table[0] = 1.0
         table[rows["value"]] = values[sources["value"]]
         table[rows["level"]] = values[sources["level"]] == self._codes
@@ -96,7 +104,6 @@ class Expansion:
             table[rows["spline"]] = _spline(values[sources["spline"]], *learned.knots[self._knots])
         for spare, row in enumerate(self._products, self._size):
             table[row] *= table[spare]
-        return table[: self._size]
 
 
 def _spline(x: Floats, first: Floats, own: Floats, penultimate: Floats, last: Floats) -> Floats:

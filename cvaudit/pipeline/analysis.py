@@ -84,7 +84,7 @@ def _sample_sizes(study: Study, primary: Validated) -> dict[str, Any]:
     parameters, sizes = primary.model.parameters, dict[str, Any](validation_size={})
     for name, scored in primary.modelled.scored.items():
         # A person's further rows add less than a new person would, so each counts once.
-        people, with_event = len(np.unique(scored.people)), len(np.unique(scored.people[scored.y == 1]))
+        people, with_event = (int(np.count_nonzero(np.bincount(scored.people, rows))) for rows in (None, scored.y))
         facts: dict[str, Any] = {"available": people, "events": with_event}
         rate = scored.events / max(len(scored.y), 1)
         if name == "apparent":

@@ -19,6 +19,7 @@ from cvaudit.workers import Workers
 
 PROBES = 400  # rows whose risk is followed across replicates
 PROBED_REPLICATES = 1000
+ROWS_FOR_THREADS = 50_000  # with fewer, threads would spend their time waiting for the interpreter
 
 Table = dict[str, Floats]  # name → a row per replicate
 
@@ -75,13 +76,14 @@ class Resampler:
         n = len(apparent.risks)
         self.probes = apparent.risks.argsort()[np.linspace(0, n - 1, min(n, PROBES)).astype(np.intp)]
         is_slow = final.tuned is not None or final.coefficients is None or problem.imputes
-        self._batch = 2 if is_slow else int(np.clip(2e6 / (n * len(final.sample.tables[0].x)), 4, 100))
+        self._batch = 2 if is_slow else int(np.clip(2e6 / (n * len(final.sample.tables[0].x)), 1, 100))
+        self._threads = n >= ROWS_FOR_THREADS and final.coefficients is not None  # a classifier may not be safe in them
 
     def run(self, count: int, workers: Workers, label: str = "Bootstrap") -> Replicates:
         batches = [range(start, min(start + self._batch, count)) for start in range(0, count, self._batch)]
         parts = []
         with progress.task(label, count) as advance:
-            for part in workers.map(self.replicate, batches):
+            for part in workers.map(self.replicate, batches, threads=self._threads):
                 parts.append(part)
                 advance(part.tried)
         return Replicates(

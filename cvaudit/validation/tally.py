@@ -45,7 +45,8 @@ class Tally:
         self.rows, self.cases, self.others = rows, cases, rows - cases
         # Cases, others and summed risk at or above each distinct risk, and then above them all.
         self.above = np.zeros((3, len(rows) + 1))
-        np.array([cases, self.others, rows * self.risk])[:, ::-1].cumsum(axis=1, out=self.above[:, -2::-1])
+        for counts, running in zip((cases, self.others, rows * self.risk), self.above, strict=True):
+            counts[::-1].cumsum(out=running[-2::-1])
         self.events, self.non_events, self.expected = self.above[:, 0]
         self.n = self.events + self.non_events
 

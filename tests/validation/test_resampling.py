@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from cvaudit.validation.correction import corrected
+from cvaudit.workers import Workers
 from tests.model.harness import developed, small
 from tests.support import cohort
 
@@ -121,3 +122,13 @@ def test_the_default_example_differs_in_each_leading_predictor():
     frame = cohort()
     example = small(frame.assign(smoker=(frame.smoker == 1) | (frame.age > 50))).explanation.example
     assert all(part.contribution for part in example.contributions)
+
+
+@pytest.mark.parametrize("changes", [{}, {"model": {"kind": "lasso", "folds": 3}}, {"missing": {"method": "mice"}}])
+def test_the_ways_of_a_large_cohort_change_no_number(monkeypatch, changes):
+    changes = {"predictors": {"age": {"spline": 4}, "sex": {}, "urea": {}}, "interactions": [["age", "sex"]]} | changes
+    expected = small(bootstrap=6, options={"workers": Workers(1)}, **changes)
+    monkeypatch.setattr("cvaudit.validation.bootstrap.ROWS_FOR_THREADS", 0)
+    monkeypatch.setattr("cvaudit.model.terms._CELLS_AT_ONCE", 1)
+    found = small(bootstrap=6, options={"workers": Workers(2)}, **changes)
+    assert (found.performance, found.bootstrap) == (expected.performance, expected.bootstrap)
