@@ -71,7 +71,7 @@ fairness-not-assessed:
   action: List these columns under 'subgroups'.
   limitation: Performance was not compared across all sociodemographic groups that the model uses, so unequal accuracy may go unseen.
 class-weights-miscalibrate:
-  title: Class weights distort the risks
+  title: An analysis with class weights has distorted risks
   domain: Analysis
   seen:
     primary: The model weights the classes, and its ratio of observed to expected events is {performance.apparent.oe}.

@@ -18,7 +18,7 @@ Table = Annotated[str | None, Option(help="The table to read, when DATA is a dat
 Out = Annotated[Path, Option(help="The trail to add a numbered folder to.")]
 Formats = Annotated[str, Option("--format", help="Which of html, pdf and docx to write, with commas between.")]
 Json = Annotated[bool, Option("--json", help="Print results.json and its folder, and nothing else.")]
-Jobs = Annotated[int | None, Option(min=1, help="Processes to use; every core if left out.")]
+Jobs = Annotated[int | None, Option(min=1, help="Cores to use; all if left out.")]
 Scheduler = Annotated[str | None, Option(help="Address of a Dask scheduler. Patient data travels to its workers.")]
 Bootstrap = Annotated[int | None, Option(help="Replicates for every analysis; 0 gives apparent results only.")]
 

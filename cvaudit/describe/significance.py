@@ -3,12 +3,9 @@
 from math import erfc, sqrt
 
 import numpy as np
-from scipy.special import chdtrc, gammaln
 
+from cvaudit.counts import chi_square_p, expected_counts, fisher_p
 from cvaudit.model.arrays import Floats
-
-MOST_TABLES = 500_000
-DRAWS = 20_000
 
 
 def mann_whitney(first: Floats, second: Floats) -> float | None:
@@ -27,32 +24,10 @@ def contingency(counts: Floats) -> tuple[str, float] | None:
     counts = counts[:, counts.any(axis=0)]
     if counts.shape[1] < 2:
         return None
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    if expected.min() < 5:
-        return "Fisher", _fisher(counts.astype(np.int64))
-    return "chi-square", float(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()))
-
-
-def _fisher(counts: np.ndarray) -> float:
-    """The probability of the tables that are no likelier than this one; from seeded draws if they are very many."""
-    counts = counts[np.argsort(counts.sum(axis=1))][:, np.argsort(counts.sum(axis=0))]
-    totals, drawn = counts.sum(axis=0), int(counts[0].sum())
-
-    def log_ways(total: np.ndarray, chosen: np.ndarray | int) -> Floats:
-        return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
-
-    observed = log_ways(totals, counts[0]).sum() + 1e-7
-    used, ways = np.zeros(1, np.int64), np.zeros(1)
-    for total in totals[:-1]:
-        options = np.arange(min(total, drawn) + 1)
-        if len(used) * len(options) > MOST_TABLES:
-            tables = np.random.default_rng(0).multivariate_hypergeometric(totals, drawn, DRAWS)
-            return float((1 + (log_ways(totals, tables).sum(axis=1) <= observed).sum()) / (1 + DRAWS))
-        used, ways = np.add.outer(used, options).ravel(), np.add.outer(ways, log_ways(total, options)).ravel()
-        used, ways = used[used <= drawn], ways[used <= drawn]
-    possible = drawn - used <= totals[-1]
-    ways = ways[possible] + log_ways(totals[-1], drawn - used[possible])
-    return min(1.0, float(np.exp(ways[ways <= observed] - log_ways(totals.sum(), drawn)).sum()))
+    if expected_counts(counts).min() < 5:
+        return "Fisher", fisher_p(counts)
+    p = chi_square_p(counts)
+    return None if p is None else ("chi-square", p)
 
 
 def mean_difference(first: Floats, second: Floats) -> float | None:

@@ -39,6 +39,7 @@ class Parsed:
     values: NDArray[np.float64]  # a number, a level's index, or seconds since 1970; NaN where there is none
     states: NDArray[np.uint8]
     clues: Counter[str] = field(default_factory=Counter)
+    censoring: NDArray[Any] | int = 0  # −1 below the value, 1 above it
 
     def rows_in(self, state: State) -> Mask:
         return (self.states == state)[self.cells.codes]
@@ -56,6 +57,9 @@ class Parsed:
             return pd.array(
                 pc.if_else(self.states == State.MISSING, None, trimmed(self.cells.texts)).take(codes), "str"
             )
+        if self.column.type == "number":
+            # A hair beyond its limit, so that `<5` does not meet `>= 5`.
+            return np.nextafter(self.values, self.values + self.censoring)[codes]
         return self.values[codes]
 
 
@@ -148,7 +152,7 @@ def _numbers(cells: Cells, column: Column, absent: Mask, codes: set[str], decima
         values[below] = np.maximum(values[below] / 2, column.min or 0)
     elif column.censored == "missing":
         values[states == State.CENSORED] = np.nan
-    return Parsed(cells, column, values, states, numbers.clues)
+    return Parsed(cells, column, values, states, numbers.clues, numbers.censoring)
 
 
 def outside(values: NDArray[np.float64], column: Column) -> Mask:

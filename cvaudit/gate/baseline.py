@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cvaudit.counts import chi_square_p
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.base import Quartiles
 from cvaudit.evidence.gate import BaselineComparison, ColumnQuality, ColumnShift, Distribution, Finding, Gate
@@ -16,7 +17,7 @@ from cvaudit.gate.census import QUOTABLE, Census, Spread
 from cvaudit.gate.findings import Observed, finding
 from cvaudit.gate.fingerprints import KEYS_IN_MEMORY, OUTCOME_BITS, Keys, among
 from cvaudit.gate.quality import distribution
-from cvaudit.gate.significance import chi_square_p, fisher_p
+from cvaudit.gate.significance import shares_p
 from cvaudit.study.spelling import name_key, unit_key
 
 ID_KEYS = "id-keys.bin"  # sorted little-endian fingerprints, each ending in its row's outcome
@@ -124,7 +125,7 @@ def _column_findings(before: Gate, seen: Observed) -> Iterator[Finding]:
 
 def _missingness(name: str, then: ColumnQuality, rows_before: int, seen: Observed) -> Iterator[Finding]:
     table = seen.quality[name].missing or 0, seen.tally.rows, then.missing or 0, rows_before
-    if abs(table[0] / table[1] - table[2] / table[3]) >= MISSING_SHIFT and fisher_p(*table) < SIGNIFICANT:
+    if abs(table[0] / table[1] - table[2] / table[3]) >= MISSING_SHIFT and shares_p(*table) < SIGNIFICANT:
         summary = f"The share of {name} that is missing has changed since the baseline"
         detail = f"from {percent(*table[2:])} to {percent(*table[:2])}"
         yield finding("missing-shift", "warn", summary, detail, "Ask whether the export has changed.", column=name)
@@ -193,7 +194,7 @@ def _shift(name: str, then: Distribution, now: Distribution) -> Iterator[Finding
     else:
         levels = list(then.levels | now.levels)
         before, after = (np.array([each.levels.get(level, 0) for level in levels], int) for each in (then, now))
-    p = chi_square_p(before, after)
+    p = chi_square_p([before, after])
     if p is None or p >= SIGNIFICANT:
         return
     gaps = after / after.sum() - before / before.sum()

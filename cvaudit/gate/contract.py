@@ -4,14 +4,15 @@ They run on each column's distinct values, weighted by their rows, so their cost
 pandera's messages quote cells, so only its verdicts and masks are used.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pandera.pandas as pandera
+from pandera.config import ValidationDepth, config_context
 
-from cvaudit.gate.census import Census, Spread
+from cvaudit.gate.census import Census
+from cvaudit.study.schema import Column
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,27 @@ class Breach:
         return self.below + self.above
 
 
+def compile_column(column: Column) -> pandera.SeriesSchema:
+    bounds = ((pandera.Check.ge, column.min), (pandera.Check.le, column.max))
+    checks = [check(limit, n_failure_cases=1) for check, limit in bounds if limit is not None]
+    return pandera.SeriesSchema(checks=checks, nullable=True, coerce=False)
+
+
 def breaches(censuses: dict[str, Census]) -> dict[str, Breach]:
-    return {
-        name: Breach(
-            _failing(census.readable, pandera.Check.ge, census.column.min),
-            _failing(census.readable, pandera.Check.le, census.column.max),
-        )
-        for name, census in censuses.items()
-    }
+    # Set here, since environment variables could otherwise switch validation off.
+    with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+        return {name: _breach(census) for name, census in censuses.items()}
 
 
-def _failing(spread: Spread, check: Callable[[float], pandera.Check], limit: float | None) -> int:
-    """Called outside a pandera schema, a check builds no error report, and no environment variable switches it off."""
-    if limit is None:
-        return 0
-    passed = check(limit)(pd.Series(spread.values)).check_output
-    return int(spread.counts[~np.asarray(passed, bool)].sum())
+def _breach(census: Census) -> Breach:
+    schema, spread = compile_column(census.column), census.readable
+    try:
+        if schema.checks:
+            schema.validate(pd.Series(spread.values), lazy=True)
+    except pandera.errors.SchemaErrors as failure:
+        rows = {
+            error.check.name: int(spread.counts[~np.asarray(error.check_output, bool)].sum())
+            for error in failure.schema_errors
+        }
+        return Breach(rows.pop("greater_than_or_equal_to", 0), sum(rows.values()))
+    return Breach()

@@ -5,13 +5,14 @@ from math import ceil, floor, log10
 
 import numpy as np
 
+from cvaudit.counts import chi_square_p
 from cvaudit.evidence.base import Histogram, Quartiles
 from cvaudit.evidence.gate import ColumnQuality, Distribution, GroupedMissingness, MissingPattern, Period
 from cvaudit.extract.values import State
 from cvaudit.gate.census import QUOTABLE, Census, Counts, Spread
 from cvaudit.gate.contract import Breach
 from cvaudit.gate.gaps import UNKNOWN_GROUP, groupings
-from cvaudit.gate.significance import chi_square_p, difference, fisher_p, holm
+from cvaudit.gate.significance import difference, holm, shares_p
 from cvaudit.gate.tally import Tally
 from cvaudit.study.schema import Schema
 
@@ -24,7 +25,7 @@ POOLED_GROUP = "All others"
 def column_quality(schema: Schema, tally: Tally, breaches: dict[str, Breach]) -> dict[str, ColumnQuality]:
     tables = {name: _gaps_by_outcome(census) for name, census in tally.columns.items()}
     tables = {name: table for name, table in tables.items() if table[1] and table[3] and table[0] + table[2]}
-    plain = {name: fisher_p(*table) for name, table in tables.items()}
+    plain = {name: shares_p(*table) for name, table in tables.items()}
     adjusted = holm(plain)
     return {
         name: ColumnQuality(
@@ -110,7 +111,7 @@ def missing_by_group(schema: Schema, tally: Tally) -> dict[str, GroupedMissingne
         if len(known) < 2:
             continue
         gapped = {name: at for at, name in enumerate(schema.columns, 1) if name != by and known[:, at].any()}
-        tests = {name: chi_square_p(known[:, at], known[:, 0] - known[:, at]) for name, at in gapped.items()}
+        tests = {name: chi_square_p([known[:, at], known[:, 0] - known[:, at]]) for name, at in gapped.items()}
         plain = {name: p for name, p in tests.items() if p is not None}
         found[by] = GroupedMissingness(
             by=schema.label(by),

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 
+from cvaudit.counts import Z
 from cvaudit.model.arrays import Floats, expit
-from cvaudit.model.intervals import Z
 from cvaudit.model.newton import Likelihood, NotConverged, intercept_shift
 
 _STEP = 1e-7

@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from cvaudit import progress
+from cvaudit.counts import Z
 from cvaudit.model.arrays import Floats, Indices, expit
 from cvaudit.model.firth import Profile
 from cvaudit.model.fit import Fit
-from cvaudit.model.intervals import Z, repeats
+from cvaudit.model.intervals import repeats
 from cvaudit.model.newton import Likelihood
 from cvaudit.model.problem import Problem, Table
 

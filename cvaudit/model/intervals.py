@@ -1,18 +1,8 @@
 """Pieces of 95% intervals that allow for several rows of one person."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cvaudit.model.arrays import Floats, Indices
-
-Z = 1.959963984540054
-
-
-def wilson(share: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
-    """Wilson's (1927) score interval; `n` may be an effective sample size."""
-    share, width = np.asarray(share, float), Z**2 / np.asarray(n, float)
-    middle, half = share + width / 2, np.sqrt(width * share * (1 - share) + width**2 / 4)
-    return np.clip((middle - half) / (1 + width), 0, share), np.clip((middle + half) / (1 + width), share, 1)
 
 
 def repeats(people: Indices) -> bool:

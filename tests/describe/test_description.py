@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from cvaudit.counts import fisher_p
 from cvaudit.describe import significance
 from cvaudit.describe.incidence import aalen_johansen, course
 from cvaudit.study.plan import Incidence
@@ -36,12 +37,12 @@ def test_two_by_two_tests_are_scipys(counts):
 def test_fisher_for_several_levels_is_rs(monkeypatch):
     counts, expected = np.array(METHODS["fisher"]["counts"], float), METHODS["fisher"]["p"]
     assert significance.contingency(counts) == ("Fisher", approx(expected))
-    monkeypatch.setattr(significance, "MOST_TABLES", 1)
+    monkeypatch.setattr("cvaudit.counts.MOST_TABLES", 1)
     assert significance.contingency(counts) == ("Fisher", approx(expected, abs=0.005))
 
 
 def test_fisher_for_study_as_missing_ptt():
-    p = significance._fisher(np.array([[536, 465], [13, 28]]))
+    p = fisher_p(np.array([[536, 465], [13, 28]]))
     assert p == approx(STUDIES["cardio"]["table_one_p"]["PTT_missing_fisher"])
 
 

@@ -52,3 +52,8 @@ def test_predict_says_what_it_filled_and_refuses_a_column_in_another_unit(tmp_pa
     assert found.risk.isna().tolist() == [False] * 31 + [True]
     with pytest.raises(CvauditError, match="'age' is outside its plausible range in 1 row"):
         cvaudit.predict(model, rows[30:31])
+
+
+def test_a_censored_value_lies_beyond_its_limit(tmp_path):
+    data = cohort().assign(urea=["<5", "5", "30", "60", ">60", "31"] * 150)
+    assert ran(tmp_path, data, eligibility=["urea >= 5", "urea <= 60"]).results.cohort.n == 600

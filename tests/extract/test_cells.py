@@ -39,7 +39,7 @@ def states(texts, **column):
     ],
 )
 def test_numbers_as_people_write_them(texts, values):
-    assert read(texts, type="number", unit="µmol/L") == values
+    assert read(texts, type="number", unit="µmol/L") == pytest.approx(values, rel=1e-15, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_each_cell_has_one_state_and_codes_come_before_ranges():
 
 
 def test_censored_values_follow_the_column():
-    assert read(["<0.2", ">9", "1"], type="number", censored="half") == [0.1, 9, 1]
+    assert read(["<0.2", ">9", "1"], type="number", censored="half") == pytest.approx([0.1, 9, 1], rel=1e-15, abs=0)
     assert np.isnan(read(["<0.2", "1"], type="number", censored="missing")[0])
 
 

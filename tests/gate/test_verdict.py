@@ -7,8 +7,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from cvaudit.counts import chi_square_p
 from cvaudit.evidence.gate import Waiver
-from cvaudit.gate.significance import chi_square_p, difference, fisher_p, holm
+from cvaudit.gate.significance import difference, holm, shares_p
 
 LAB = {"lab": {"type": "number", "min": 0, "max": 100}}
 ID = {"id": "id"}
@@ -125,8 +126,8 @@ def test_counts_and_quartiles_agree_with_pandas(gate):
 @pytest.mark.parametrize("table", [(13, 41, 536, 1001), (0, 5, 3, 3), (2, 4, 2, 4), (30_100, 10**6, 29_800, 10**6)])
 def test_the_statistics_agree_with_scipy_and_statsmodels(table):
     marked, rest = np.array(table[::2]), np.array(table[1::2]) - table[::2]
-    assert fisher_p(*table) == pytest.approx(stats.fisher_exact([marked, rest]).pvalue, rel=1e-6)
-    assert chi_square_p(marked, rest) == pytest.approx(stats.chi2_contingency([marked, rest], False).pvalue)
+    assert shares_p(*table) == pytest.approx(stats.fisher_exact([marked, rest]).pvalue, rel=1e-6)
+    assert chi_square_p([marked, rest]) == pytest.approx(stats.chi2_contingency([marked, rest], False).pvalue)
     gap = difference(*table)
     assert (gap.low, gap.high) == pytest.approx(confint_proportions_2indep(*table, method="newcomb"))
 
