@@ -41,7 +41,7 @@ def main() -> None:
             app()
     except SystemExit as ending:
         if ending.code == INTERRUPTED:
-            say(["Stopped. No folder was added."], error=True)
+            say(["Stopped. Nothing was left half written."], error=True)
         raise
     except Exception as error:
         if os.environ.get("CVAUDIT_DEBUG"):

@@ -13,7 +13,7 @@ from typing import Any
 from cvaudit.errors import CvauditError
 
 _LINUX = {
-    "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation",
+    "apt-get": "sudo apt-get install libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-dejavu",
     "dnf": "sudo dnf install pango liberation-serif-fonts liberation-sans-fonts",
     "pacman": "sudo pacman -S pango ttf-liberation",
     "apk": "sudo apk add pango font-liberation",
