@@ -145,3 +145,12 @@ def test_without_pango_the_rest_is_written_and_the_install_line_given(tmp_path):
     assert done.returncode == 0 and done.stdout.startswith("{")
     assert pdf.pango_install_line() in done.stderr
     assert sorted(path.suffix for path in tmp_path.glob("audit/0001-run/report.*")) == [".docx", ".html"]
+
+
+def test_a_wide_extracts_report_keeps_to_the_studys_columns(tmp_path):
+    spare = {f"spare_{number}": [None, 1.5, 2.5] * 300 for number in range(15)}
+    study = write_study(tmp_path, cohort().assign(**spare), {name: {"type": "number"} for name in spare})
+    run = cvaudit.run(study, out=tmp_path / "audit", formats="html", bootstrap=0)
+    report = (run.folder / "report.html").read_text("utf-8")
+    assert "spare_0" in run.results.gate.columns and "spare_0" not in report
+    assert "Only the 5 of 25 columns" in report and "one pattern of values" not in report

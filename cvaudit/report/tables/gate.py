@@ -26,7 +26,10 @@ def as_studied(gate: Gate, results: Results) -> Gate:
         table.model_copy(update={"missing": {name: gaps for name, gaps in table.missing.items() if name in used}})
         for table in gate.missing_by_group
     )
-    return gate.model_copy(update={"columns": columns, "findings": found, "missing_by_group": grouped})
+    # Patterns that differ only in columns that are not shown would look like one pattern listed twice.
+    patterns = gate.missing_patterns * all(used.issuperset(pattern.columns) for pattern in gate.missing_patterns)
+    cut = {"columns": columns, "findings": found, "missing_by_group": grouped, "missing_patterns": patterns}
+    return gate.model_copy(update=cut)
 
 
 def findings(gate: Gate, key: str) -> Table:
