@@ -44,7 +44,7 @@ def release(
     signer = Signer.load(by, role, key, passphrase) if key else None
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise CvauditError(str(to), "Something is there already.", "Name a new folder.")
-    if target.is_relative_to(recorded.trail.root):
+    if target.is_relative_to(recorded.trail.root.resolve()):
         raise CvauditError(str(to), "A pack cannot lie inside the trail.", "Name a folder outside it.")
     run, entries = recorded.entry, recorded.trail.entries()
     results = recorded.with_history()
@@ -83,7 +83,8 @@ def summary(folder: Path | str, to: Path | str) -> Path:
     recorded, target = Recorded.open_run(folder), Path(to)
     if target.suffix.lower()[1:] not in FORMATS:
         raise CvauditError(str(to), "The file's type is not known.", "End its name with .pdf, .html or .docx.")
-    files = governance_summary(recorded.results, recorded.entry, recorded.trail.entries(), [target.suffix.lower()[1:]])
+    results = appraise(recorded.with_history(), load_answers(recorded.answers))
+    files = governance_summary(results, recorded.entry, recorded.trail.entries(), [target.suffix.lower()[1:]])
     with target.open("xb") as file:
         file.write(*files.values())
     return target

@@ -204,3 +204,10 @@ def test_an_empty_ledger_does_not_pass_a_forged_pack(copied_run, tmp_path):
     for name in ("manifest.json", "ro-crate-metadata.json", "results.json"):
         (pack / name).unlink()
     assert not cvaudit.verify(pack).intact
+
+
+def test_a_pack_cannot_lie_inside_a_trail_named_by_a_relative_path(copied_run, monkeypatch):
+    monkeypatch.chdir(copied_run.parent.parent)
+    with pytest.raises(CvauditError, match="cannot lie inside the trail"):
+        cvaudit.release("audit/0002-run", "audit/0002-run/pack", formats="html")
+    assert cvaudit.verify("audit").intact

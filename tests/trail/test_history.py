@@ -97,6 +97,7 @@ def test_no_later_report_can_leave_a_look_out(tmp_path):
     for results in (again.results, rebuilt, released):
         assert (results.provenance.history.looks, results.provenance.history.plans) == ({"later": 3}, {"later": 2})
         assert "repeated-looks" in {check.code for check in results.review}
+    assert "looked at before" in cvaudit.summary(first.folder, tmp_path / "summary.html").read_text("utf-8")
 
 
 def test_a_failed_first_attempt_saw_no_validation_data(tmp_path):
