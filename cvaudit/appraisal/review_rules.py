@@ -41,8 +41,8 @@ def unexpected_direction(results: Results, model: Model, limits: Limits) -> Seen
 
 
 def relies_on_missingness(results: Results, model: Model, limits: Limits) -> Seen:
-    sizes = {term: abs(term.standardised.estimate or 0) for term in model.terms if term.standardised}
-    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    sizes = model.term_sizes
+    ranked = list(sizes)
     for place, term in enumerate(ranked[: min(int(limits["rank"]), (len(ranked) + 1) // 2)], 1):
         if term.is_indicator and sizes[term]:
             yield Said(names={"term": term.label, "place": f"number {place}", "terms": str(len(ranked))})

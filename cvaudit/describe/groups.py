@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from cvaudit.errors import CvauditError
+from cvaudit.evidence.base import NOT_RECORDED
 from cvaudit.evidence.numbers import significant
 from cvaudit.extract.cohort import Cohort, Mask
 from cvaudit.model.grids import ROWS_BEYOND, tidy
 
-NOT_RECORDED = "Not recorded"
 MOST_VALUES = 12
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cvaudit.evidence.base import Count
+from cvaudit.evidence.base import NOT_RECORDED, Count
 from cvaudit.evidence.description import CohortSummary, Comparison, Exclusion, GroupSummary
 from cvaudit.evidence.gate import Gate
 from cvaudit.evidence.performance import Measures, Performance
 from cvaudit.evidence.results import Results
 
-_MISSING, _RECORDED = "Not recorded", "recorded"
+_RECORDED = "recorded"
 
 Trait = tuple[str, str]  # a column and its level, or the like
 
@@ -62,12 +62,12 @@ def _flow(results: Results) -> Iterator[Sum]:
 def _gate(gate: Gate) -> Iterator[Sum]:
     yield _cell(gate.rows), [_cell(rows, (gate.outcome, y)) for y, rows in gate.outcome_counts.items()]
     for name, column in gate.columns.items():
-        parts = [_cell(rows, (name, _MISSING), (gate.outcome, y)) for y, rows in column.missing_by_outcome.items()]
-        yield _cell(column.missing, (name, _MISSING)), parts
+        parts = [_cell(rows, (name, NOT_RECORDED), (gate.outcome, y)) for y, rows in column.missing_by_outcome.items()]
+        yield _cell(column.missing, (name, NOT_RECORDED)), parts
 
 
 def _cells(column: str, group: GroupSummary, *traits: Trait) -> dict[str, Cell]:
-    counts = {**group.levels, _MISSING: group.missing, _RECORDED: group.recorded}
+    counts = {**group.levels, NOT_RECORDED: group.missing, _RECORDED: group.recorded}
     return {level: _cell(rows, (column, level), *traits) for level, rows in counts.items()}
 
 
@@ -79,7 +79,7 @@ def _table(table: Comparison, by: str, whole: Comparison, parts: list[str]) -> I
     for row in table.rows:
         cells = {group: _cells(row.column, summary, *traits[group]) for group, summary in row.groups.items()}
         for group, own in cells.items():
-            yield sizes[group], [own[_RECORDED], own[_MISSING]]
+            yield sizes[group], [own[_RECORDED], own[NOT_RECORDED]]
             yield own[_RECORDED], [own[level] for level in row.groups[group].levels]
         for level, total in totals.get(row.column, {}).items():
             yield total, [cells[group][level] for group in parts if level in cells[group]]

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 COUNT = "count"
 Count = Annotated[int | None, COUNT]
 
+NOT_RECORDED = "Not recorded"  # the group of rows that lack the grouping column
+
 
 class Evidence(BaseModel):
     """Immutable, and strict JSON: NaN and infinity are refused on construction."""

@@ -70,6 +70,12 @@ class Model(Evidence):
     saved: SavedModel | None = None  # None for trees, a custom classifier or a column of risks
     sha256: str | None = None  # of model.json
 
+    @property
+    def term_sizes(self) -> dict[TermSummary, float]:
+        """Each term's absolute standardised coefficient, the largest first."""
+        sizes = [(term, abs(term.standardised.estimate or 0)) for term in self.terms if term.standardised]
+        return dict(sorted(sizes, key=lambda pair: pair[1], reverse=True))
+
 
 class Effect(Evidence):
     """Predicted risk across one predictor. For levels, `x` numbers them from 0."""

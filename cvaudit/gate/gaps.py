@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvaudit.errors import CvauditError
+from cvaudit.evidence.base import NOT_RECORDED
 from cvaudit.extract.cells import Positions, trimmed
 from cvaudit.extract.values import Parsed
 from cvaudit.gate.census import Counts
@@ -15,7 +16,6 @@ from cvaudit.study.schema import Schema
 
 MAX_GROUPS = 5_000
 MAX_PATTERNS = 300_000  # with more than this, no pattern is common, and none is reported
-UNKNOWN_GROUP = "Not recorded"
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,4 +83,4 @@ def _labels(parsed: Parsed) -> pa.Array:
         labels = pa.array(months.astype(str).tolist(), pa.string()).take(codes)
     else:
         labels = pa.array(values).cast(pa.string()) if parsed.column.is_numeric else trimmed(parsed.cells.texts)
-    return pc.if_else(known, labels, UNKNOWN_GROUP)
+    return pc.if_else(known, labels, NOT_RECORDED)

@@ -6,12 +6,12 @@ from math import ceil, floor, log10
 import numpy as np
 
 from cvaudit.counts import chi_square_p
-from cvaudit.evidence.base import Histogram, Quartiles
+from cvaudit.evidence.base import NOT_RECORDED, Histogram, Quartiles
 from cvaudit.evidence.gate import ColumnQuality, Distribution, GroupedMissingness, MissingPattern, Period
 from cvaudit.extract.values import State
 from cvaudit.gate.census import QUOTABLE, Census, Counts, Spread
 from cvaudit.gate.contract import Breach
-from cvaudit.gate.gaps import UNKNOWN_GROUP, groupings
+from cvaudit.gate.gaps import groupings
 from cvaudit.gate.significance import difference, holm, shares_p
 from cvaudit.gate.tally import Tally
 from cvaudit.study.schema import Schema
@@ -107,7 +107,7 @@ def missing_by_group(schema: Schema, tally: Tally) -> dict[str, GroupedMissingne
     found = {}
     for by, role in groupings(schema).items():
         groups = _shown(schema, by, role, {group: row for (name, group), row in tally.groups.items() if name == by})
-        known = np.array([row for group, row in groups.items() if group != UNKNOWN_GROUP])
+        known = np.array([row for group, row in groups.items() if group != NOT_RECORDED])
         if len(known) < 2:
             continue
         gapped = {name: at for at, name in enumerate(schema.columns, 1) if name != by and known[:, at].any()}
@@ -126,7 +126,7 @@ def missing_by_group(schema: Schema, tally: Tally) -> dict[str, GroupedMissingne
 def _shown(schema: Schema, by: str, role: str, groups: dict[str, Counts]) -> dict[str, Counts]:
     """Months become quarters, years or longer, and small sites are pooled, until few enough groups remain."""
     column = schema.columns[by]
-    unknown = {UNKNOWN_GROUP: groups.pop(UNKNOWN_GROUP)} if UNKNOWN_GROUP in groups else {}
+    unknown = {NOT_RECORDED: groups.pop(NOT_RECORDED)} if NOT_RECORDED in groups else {}
     if column.type == "date":
         spans: list[Callable[[str], str]] = [
             str,

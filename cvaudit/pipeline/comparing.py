@@ -63,7 +63,7 @@ def reproduce(
     study = load_study(recorded.kept("study"), before.provenance.bootstrap_override, recorded.kept("schema"))
     with trail.staging() as staged:
         entry = Entry(event="reproduction", command=f"reproduce {recorded.entry.folder}", versions=software_versions())
-        attempt = Attempt(trail, staged, trail.entries()[: recorded.origin.line - 1], entry)
+        attempt = Attempt(trail, staged, recorded.entries[: recorded.origin.line - 1], entry)
         after = compute(attempt, study, data, cohorts or {}, classifier, Workers(jobs), kept=recorded.folder)
     unchanged = tuple(file for file in before.provenance.inputs if file.role in ("study", "schema", "answers"))
     provenance = after.provenance.model_copy(update={"inputs": (*unchanged, *attempt.entry.inputs)})

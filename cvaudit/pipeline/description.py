@@ -6,6 +6,7 @@ from cvaudit import progress
 from cvaudit.describe import groups
 from cvaudit.describe.characteristics import compare
 from cvaudit.describe.incidence import course
+from cvaudit.evidence.base import NOT_RECORDED
 from cvaudit.evidence.description import Comparison
 from cvaudit.evidence.results import Design, Results
 from cvaudit.extract.cohort import Cohort, evaluate
@@ -86,5 +87,5 @@ def _side_by_side(cohorts: dict[str, Cohort], columns: list[str]) -> Comparison:
 def _by_level(cohort: Cohort, name: str, columns: list[str]) -> Comparison:
     columns = [*(other for other in columns if other != name), cohort.schema.outcome_name]
     values, levels = cohort.values[columns], groups.split(cohort, name, like=cohort)
-    frames = {level: values[rows] for level, rows in levels.items() if level != groups.NOT_RECORDED}
+    frames = {level: values[rows] for level, rows in levels.items() if level != NOT_RECORDED}
     return compare(cohort.schema, columns, frames, contrast=len(frames) == 2, test=not repeats(cohort.people))

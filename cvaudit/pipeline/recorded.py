@@ -1,6 +1,7 @@
 """Opens a numbered folder for a command that builds on it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from cvaudit.errors import CvauditError
@@ -35,8 +36,13 @@ class Recorded:
 
     def with_history(self, **provenance: object) -> Results:
         """The results, knowing of every run that the trail has gained since."""
-        provenance["history"] = history_of(self.origin, self.trail.entries())
+        provenance["history"] = history_of(self.origin, self.entries)
         return self.results.model_copy(update={"provenance": self.results.provenance.model_copy(update=provenance)})
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Read once, so that all which a command writes describes the same ledger."""
+        return self.trail.entries()
 
     @property
     def folder(self) -> Path:
@@ -46,7 +52,7 @@ class Recorded:
     def origin(self) -> Entry:
         """The entry of the run that computed these numbers."""
         name = self.results.provenance.rebuilt_from
-        return next(entry for entry in self.trail.entries() if entry.folder == name) if name else self.entry
+        return next(entry for entry in self.entries if entry.folder == name) if name else self.entry
 
     def kept(self, role: str) -> YamlFile:
         """The study, schema or answers as they were, at the place where they then lay."""

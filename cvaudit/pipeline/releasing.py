@@ -46,7 +46,7 @@ def release(
         raise CvauditError(str(to), "Something is there already.", "Name a new folder.")
     if target.is_relative_to(recorded.trail.root.resolve()):
         raise CvauditError(str(to), "A pack cannot lie inside the trail.", "Name a folder outside it.")
-    run, entries = recorded.entry, recorded.trail.entries()
+    run, entries = recorded.entry, recorded.entries
     results = recorded.with_history()
     shown = appraise(results, load_answers(recorded.answers), protected(results, threshold))
     publication = published(shown, formats)
@@ -84,7 +84,7 @@ def summary(folder: Path | str, to: Path | str) -> Path:
     if target.suffix.lower()[1:] not in FORMATS:
         raise CvauditError(str(to), "The file's type is not known.", "End its name with .pdf, .html or .docx.")
     results = appraise(recorded.with_history(), load_answers(recorded.answers))
-    files = governance_summary(results, recorded.entry, recorded.trail.entries(), [target.suffix.lower()[1:]])
+    files = governance_summary(results, recorded.entry, recorded.entries, [target.suffix.lower()[1:]])
     with target.open("xb") as file:
         file.write(*files.values())
     return target

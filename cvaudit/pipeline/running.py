@@ -1,6 +1,5 @@
 """`cvaudit run`: extract → gate → model → checklists → report."""
 
-import hashlib
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -127,9 +126,10 @@ def _model_files(attempt: Attempt, study: Study, kept: Path | None) -> dict[str,
     files = {}
     for number, written in enumerate(dict.fromkeys(filter(None, named)), 1):
         copy = f"inputs/model-{number}.json"
-        files[written] = YamlFile.read(kept / copy if kept else study.path(written)).content
-        attempt.note_input(f"model:{number}", Path(written).name, hashlib.sha256(files[written]).hexdigest())
-        write_files(attempt.staged, {copy: files[written]})
+        file = YamlFile.read(kept / copy if kept else study.path(written))
+        files[written] = file.content
+        attempt.note_input(f"model:{number}", Path(written).name, file.sha256)
+        write_files(attempt.staged, {copy: file.content})
     return files
 
 

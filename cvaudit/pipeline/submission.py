@@ -43,7 +43,7 @@ def _changed_answers(recorded: Recorded) -> Path | None:
     written = study.tree().get("answers")
     if not (written and (path := study.path.parent / written).is_file()):
         return None
-    entries = recorded.trail.entries()[recorded.origin.line - 1 : recorded.entry.line]
+    entries = recorded.entries[recorded.origin.line - 1 : recorded.entry.line]
     read = {file.sha256 for entry in entries if entry.folder for file in entry.inputs}
     return None if file_digest(path) in read else path
 

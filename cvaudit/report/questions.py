@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from cvaudit.appraisal import instruments
-from cvaudit.appraisal.answers import APPLICABILITY
 from cvaudit.evidence.appraisal import Readiness
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.sections import SECTIONS
@@ -108,7 +107,7 @@ def _questions(results: Results, readiness: Readiness, answers: Answers) -> Iter
     yield Field(("assessor",), "", group, "Who makes the judgements below?", is_open=not readiness.assessor)
     for place, judgement in readiness.judgements.items():
         block, key = place.split(".")
-        is_rating = key in APPLICABILITY and block == "applicability"
+        is_rating = block == "applicability"
         ask = "In the validation data: " * (block == "validation_judgements") + judgement.ask
         hint = (
             f"Suggested: {_SIGNALS[judgement.suggested].lower()}. {judgement.evidence}" if judgement.suggested else ""

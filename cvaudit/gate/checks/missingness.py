@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from cvaudit.evidence.base import NOT_RECORDED
 from cvaudit.evidence.gate import Finding
 from cvaudit.evidence.numbers import counted, fixed, p_value, percent, share
 from cvaudit.extract.values import State
 from cvaudit.gate.findings import Observed, finding
-from cvaudit.gate.gaps import UNKNOWN_GROUP, groupings
+from cvaudit.gate.gaps import groupings
 from cvaudit.gate.quality import POOLED_GROUP
 
 OUTCOME_GAP = 0.10
@@ -85,7 +86,7 @@ def by_group(seen: Observed) -> Iterator[Finding]:
         large = {
             group: rows
             for group, rows in table.rows.items()
-            if group not in (UNKNOWN_GROUP, POOLED_GROUP) and (rows or 0) >= GROUP_ROWS
+            if group not in (NOT_RECORDED, POOLED_GROUP) and (rows or 0) >= GROUP_ROWS
         }
         for name, adjusted in table.p_adjusted.items():
             shares = {group: (table.missing[name][group] or 0) / (rows or 1) for group, rows in large.items()}

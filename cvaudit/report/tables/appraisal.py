@@ -84,7 +84,7 @@ def _rating(rated: DomainRating) -> Cell:
     return Cell(shown.text, f"computed: {rated.computed}" if rated.computed else "", shown.mark)
 
 
-def traffic_lights(assessment: Assessment, name: str, numbered: bool = False) -> Table:
+def traffic_lights(assessment: Assessment, name: str) -> Table:
     instrument = instruments.bias_instrument(name)
     keys = [domain.key for domain in instrument.domains]
     applicability = (_rating(rated) if (rated := assessment.applicability.get(key)) else "" for key in keys)
@@ -93,7 +93,7 @@ def traffic_lights(assessment: Assessment, name: str, numbered: bool = False) ->
         row("Concern about applicability", *applicability, RATINGS[assessment.overall_applicability]),
     ]
     header = row(instrument.name.partition(",")[0], *(key.capitalize() for key in keys), "Overall")
-    return Table(f"{name}-summary", f"{instrument.name} in summary", header, rows, numbered=numbered)
+    return Table(f"{name}-summary", f"{instrument.name} in summary", header, rows, numbered=False)
 
 
 def bias(assessment: Assessment, name: str) -> Table:

@@ -18,8 +18,7 @@ STABLE_SIGN = 0.9
 
 
 def ranked_terms(model: Model) -> list[TermSummary]:
-    sizes = {term: abs(term.standardised.estimate or 0) for term in model.terms if term.standardised}
-    return sorted((term for term, size in sizes.items() if size), key=sizes.__getitem__, reverse=True)
+    return [term for term, size in model.term_sizes.items() if size]
 
 
 def unstable_terms(model: Model) -> list[TermSummary]:
