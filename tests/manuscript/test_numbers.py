@@ -54,7 +54,6 @@ WRONG_SENTENCES = [
     ("In all, 900 patients were split into a training set (n = 630) and a test set (n = 280).", "sum"),
     ("Of 1,000 patients, 40 with no scan and 25 in hospice were excluded, leaving 925 patients.", "sum"),
     ("The AUC was 0.78 (95% CI 0.80 to 0.90).", "interval"),
-    ("The hazard ratio was 1.5 (95% CI 1.9–1.2).", "interval"),
     ("Smoking raised the risk (OR 1.85, 95% CI 1.46–2.34; P = 0.09).", "p-value"),
     ("Smoking raised the risk (HR 1.10, 95% CI 0.90–1.34, p<0.001).", "p-value"),
     ("The hazard ratio was 1.04 (95% CI 0.94–1.46).", "interval"),

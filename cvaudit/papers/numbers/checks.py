@@ -14,6 +14,7 @@ from cvaudit.papers.numbers import (
     listed_ratios,
     p_copies,
     points,
+    ranges,
     rates,
     symmetry,
     table_counts,
@@ -21,6 +22,7 @@ from cvaudit.papers.numbers import (
     table_totals,
     text_counts,
     text_rates,
+    text_sums,
 )
 from cvaudit.papers.numbers.flags import FlagKind, each_cause_once
 from cvaudit.papers.numbers.run import counts, horizon, measures, others, unreported
@@ -46,10 +48,10 @@ def _own_checks(run: Computed | None) -> tuple[Callable[[Stated], Iterable[Numbe
         group_tests.group_tests,
         text_counts.percentages,
         text_rates.rates_of_counts,
-        text_counts.divided_totals,
-        text_counts.exclusions,
+        text_sums.divided_totals,
+        text_sums.exclusions,
         intervals.outside_limits,
-        intervals.impossible_values,
+        ranges.impossible_values,
         intervals.ratios,
         coefficients.coefficients,
         partial(copies.miscopies, run=run),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cvaudit.evidence.manuscript import NumberFlag
 from cvaudit.papers.numbers.flags import FlagKind, differing, flag_at
-from cvaudit.papers.numbers.likeness import is_negligible
+from cvaudit.papers.numbers.likeness import Wording, is_negligible
 from cvaudit.papers.numbers.p_copies import beside_the_same_numbers
 from cvaudit.papers.numbers.printed import Agreement, Number
 from cvaudit.papers.numbers.readings import Reading, readings_in_grid, readings_in_sentence, words_of
@@ -18,6 +18,7 @@ from cvaudit.papers.numbers.run.computed import Computed
 from cvaudit.papers.numbers.sources import Sources, is_same, stands_for, telling_digits
 from cvaudit.papers.numbers.stated import Stated, may_quote_others
 from cvaudit.papers.numbers.text_counts import shares_in
+from cvaudit.papers.numbers.witnesses import is_one_result
 from cvaudit.papers.numbers.words import AREAS, RATES, ends_with, measure_named, name_of, says
 from cvaudit.papers.paper import Section
 
@@ -74,7 +75,8 @@ def miscopies(stated: Stated, run: Computed | None) -> Iterator[NumberFlag]:
     body = Sources(in_body, rows + [span for span in stated.sentences if span.section in _BODY], stated.sizes)
     sources = {Section.ABSTRACT: body, Section.RESULTS: tables, Section.DISCUSSION: body}
     worked_out = _sums_and_differences(stated.sizes)
-    restatements = Restatements(stated, [reading for readings in sections.values() for reading in readings])
+    wording = Wording(stated)
+    restatements = Restatements(wording, [reading for readings in sections.values() for reading in readings])
     copies: dict[Reading, Copy] = {}
     for section, source in sources.items():
         for reading in sections[section]:
@@ -87,6 +89,8 @@ def miscopies(stated: Stated, run: Computed | None) -> Iterator[NumberFlag]:
             # A run has judged each number, which is better than a guess from words.
             if not run and not (copy and copy.is_sure):
                 copy = _or_restated(copy, restatements.likeliest(reading, source))
+            if copy and copy.is_sure and not is_one_result(reading, copy.source, source, wording):
+                copy = copy._replace(may_be_another=True)
             if copy and not (run and run.has_estimate(reading.parts) and run.has_estimate(copy.source.parts)):
                 copies[reading] = copy
     # The abstract and the discussion may repeat a result as the text miscopied it.

@@ -2,30 +2,18 @@
 
 from collections.abc import Container, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
+from cvaudit.papers.numbers.divisions import FEWEST_ROWS, MOST_ROWS, Division, divisions_in
 from cvaudit.papers.numbers.grid import SIZE, Grid, Row
 from cvaudit.papers.numbers.printed import Agreement, Number, number, numbers_in
 from cvaudit.papers.numbers.shares import Share, share_in_cell
-from cvaudit.papers.numbers.words import measure_named, says
+from cvaudit.papers.numbers.words import cue, measure_named, says
 
-FEWEST_ROWS = 3  # fewer rows could agree by chance
-MOST_ROWS = 0.6  # the share of rows that must keep to a pattern before the others are held to it
 TELLING_DIGITS = 3  # two percentages with so many seldom fit a printed size by chance
 ROWS_AROUND = 2  # on each side, which show what a row without a unit holds
 LOCAL_ROWS = 4
 LOCAL_DOUBT = 0.01  # they must fix the denominator to within this share
-FAR_FROM_TOTAL = 0.5  # of its size
 MOST_LEVELS = 15  # of one variable
-MOST_GROUPS = 10  # that a total is divided into
-
-
-class Division(NamedTuple):
-    total: int  # a column
-    parts: tuple[int, ...]
-
-    def widens(self, other: "Division") -> bool:
-        return self.total == other.total and set(self.parts) > set(other.parts)
 
 
 class CountTable:
@@ -40,7 +28,8 @@ class CountTable:
         is_summary = says("summary", row.label) and not says("counted", row.label)
         shares = {}
         for column, cell in enumerate(row.cells):
-            share = share_in_cell(cell)
+            labels = f"{row.label} {row.group} {self.grid.headings[column]}"
+            share = share_in_cell(cell, percent_first=says("percent_first", labels) and not says("counted", row.label))
             if share is None or (row is self.grid.size_row and not share.base):
                 continue
             if share.base and "/" in row.name and share.against(share.count + share.base) is not Agreement.NONE:
@@ -89,9 +78,15 @@ class CountTable:
         return stated if support(stated) else None
 
     def sizes_in(self, column: int) -> list[int]:
-        """Counts with no percentage, such as those of patients and of their admissions."""
+        """Counts with no percentage, such as those of patients and of their admissions, and later rows of sizes."""
         rows = zip(self.counts, self.shares, strict=True)
-        return [counts[column] for counts, shares in rows if column in counts and column not in shares]
+        bare = [counts[column] for counts, shares in rows if column in counts and column not in shares]
+        return bare + self._sizes_above(len(self.counts), column)
+
+    def _sizes_above(self, position: int, column: int) -> list[int]:
+        """A table of several studies or visits starts each with a row of its sizes."""
+        rows = zip(self.grid.rows[:position], self.counts, strict=False)
+        return [counts[column] for row, counts in rows if column in counts and cue("size_row").fullmatch(row.name)]
 
     def base_at(self, position: int, column: int) -> int:
         """0 where none is known."""
@@ -168,33 +163,8 @@ class CountTable:
 
     @cached_property
     def divisions(self) -> list[Division]:
-        """Each column that is the sum of some neighbours in most rows."""
         rows = [counts for counts, shares in zip(self.counts, self.shares, strict=True) if shares] or self.counts
-        columns = [column for column in self.grid.columns if sum(column in row for row in rows) >= FEWEST_ROWS]
-        found = []
-        for division in _possible_divisions(columns):
-            whole = [row for row in rows if {division.total, *division.parts} <= row.keys() and row[division.total]]
-            adding = [row for row in whole if row[division.total] == sum(row[part] for part in division.parts)]
-            if len(adding) >= max(FEWEST_ROWS, MOST_ROWS * len(whole)):
-                found.append(division)
-        # In a table of small counts, one group may be the sum of two others by chance.
-        stated = list(self._divisions_of_sizes())
-        found = [each for each in found if not any({each.total, *each.parts} <= set(other.parts) for other in stated)]
-        found = found or stated
-        # Where the same people are in every column, as before and after, the columns are no parts of a whole.
-        sizes = self.grid.sizes
-        found = [each for each in found if all(sizes.get(part, 0) != sizes.get(each.total) for part in each.parts)]
-        found = [each for each in found if not self._is_belied_by_sizes(each)]
-        # Where a group is mostly empty, the others add up without it.
-        return [division for division in found if not any(other.widens(division) for other in found)]
-
-    def _is_belied_by_sizes(self, division: Division) -> bool:
-        """Small counts add up by chance, in columns that are not called a total and whose sizes are far from one."""
-        sizes = self.grid.sizes
-        if says("total", self.grid.headings[division.total]) or not {division.total, *division.parts} <= sizes.keys():
-            return False
-        added = sum(sizes[part] for part in division.parts)
-        return abs(added - sizes[division.total]) > FAR_FROM_TOTAL * sizes[division.total]
+        return divisions_in(self.grid, rows)
 
     def in_no_group(self, division: Division) -> int:
         """How many people the total has beyond its groups, if the header says so and several rows bear it out."""
@@ -206,12 +176,6 @@ class CountTable:
         rows = [counts for counts, shares in zip(self.counts, self.shares, strict=True) if columns <= shares.keys()]
         gaps = [row[division.total] - sum(row[part] for part in division.parts) for row in rows]
         return left_out if sum(0 < gap <= left_out for gap in gaps) >= FEWEST_ROWS else 0
-
-    def _divisions_of_sizes(self) -> Iterator[Division]:
-        sizes = self.grid.sizes
-        for total, parts in _possible_divisions(sorted(sizes)):
-            if says("total", self.grid.headings[total]) and sizes[total] == sum(sizes[part] for part in parts):
-                yield Division(total, parts)
 
     def row_base(self, position: int) -> dict[int, int]:
         """For each column, the denominator within the row, where the rows around it have theirs in the same place."""
@@ -258,6 +222,10 @@ class CountTable:
         for other in range(max(position - MOST_LEVELS, 0), min(position + MOST_LEVELS, len(self.shares))):
             if says("missing", self.grid.rows[other].label):
                 yield self.bases.get(column, 0) - self.counts[other].get(column, 0)
+        yield from self._sizes_above(position, column)[-1:]
+        for total, parts in self.divisions:
+            if column == total:  # a row may apply to only some of the groups
+                yield sum(self.bases.get(part, 0) for part in parts if part in self.counts[position])
         for summed in self._sums_in_row(position, column):
             yield sum(self.counts[position][each] for each in summed)
         # Among so many rows one would fit by chance, and the cells of one row are all of the same people.
@@ -296,12 +264,3 @@ def _counts_in(row: Row, shares: dict[int, Share]) -> dict[int, int]:
         if len(numbers) == 1 and numbers[0].is_count and numbers[0].text == cell:
             counts[column] = int(numbers[0].value)
     return counts
-
-
-def _possible_divisions(columns: list[int]) -> Iterator[Division]:
-    for groups in range(2, MOST_GROUPS + 1):
-        for first in range(len(columns) - groups + 1):
-            parts = tuple(columns[first : first + groups])
-            for total in columns:
-                if total not in parts:
-                    yield Division(total, parts)

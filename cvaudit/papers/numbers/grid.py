@@ -13,6 +13,7 @@ from cvaudit.papers.paper import Paper, Section, Span, Table
 SIZE = re.compile(rf"(?<![A-Za-z])[Nn] ?= ?(?P<size>{COUNT})")
 # As in "Survivors = 672" and "Survivors 672 (57%)".
 _BARE_SIZE = re.compile(rf"[a-z]{{2}}(?: ?= ?| (?=[\d,]+ \([\d.]+%\)$))(?P<size>{COUNT})(?:\)| \([\d.]+%\))?$")
+_RANGE_GOES_ON = re.compile(r"[-–]\d")  # as in "n = 48–50", which is no one size
 _STARTS_AS_NUMBER = re.compile(r"[-−–+<>≤≥(\[ ]*\.?\d")
 _OWN_SIZE = re.compile(r"\d[\d.,]* ?(?:±|%|\(\d)")  # a result with its own n, as in "6.1 (1.0) (n = 137)"
 _VALUE_WITH_LIMITS = re.compile(rf"{SIGNED} ?\({SIGNED}(?:–| to ){SIGNED}\)")
@@ -86,6 +87,8 @@ class Grid:
         for column in self.columns:
             stated = list(SIZE.finditer(self.headings[column]))
             in_row = numbers_in(self.size_row.cells[column]) if self.size_row else []
+            if stated and _RANGE_GOES_ON.match(self.headings[column], stated[-1].end()):
+                continue
             if stated:
                 sizes[column] = int(number(stated[-1]["size"]).value)
             elif bare := _BARE_SIZE.search(self.headings[column]):
@@ -251,13 +254,18 @@ def _with_whole_cells(grid: Grid) -> Grid:
         for column in reversed(grid.columns[2:]):
             left = column - 1
             # A standard error or a test may stand between an estimate and its interval.
-            while left > 1 and ends_with("beside_estimate", grid.headings[left].rstrip(".*")):
+            while left > 1 and _is_beside_estimate(grid.headings[left]):
                 left -= 1
             if joined := _joined(grid.headings[left], cells[left], grid.headings[column], cells[column]):
                 cells[left] = joined
                 cells[column] = ""
         rows.append(replace(row, cells=tuple(cells)))
     return replace(grid, rows=tuple(rows))
+
+
+def _is_beside_estimate(heading: str) -> bool:
+    opens_with_p = cue("p_column").match(heading) is not None and not measure_named(heading)
+    return opens_with_p or ends_with("beside_estimate", heading.rstrip(".*"))
 
 
 def _joined(left_heading: str, left: str, heading: str, cell: str) -> str | None:

@@ -79,6 +79,10 @@ def _of_counts(table: CountTable, position: int, groups: list[int], p_column: in
     beside = [at for at in (position - 1, position + 1) if 0 <= at < len(rows) and table.shares[at]]
     if first != position or any(not rows[at].cells[p_column] for at in beside):
         return None
+    # So does one that is repeated beside each of them.
+    p_text = rows[position].cells[p_column]
+    if "<" not in p_text and any(rows[at].cells[p_column] == p_text for at in beside):
+        return None
     shares = [table.shares[position][column] for column in groups]
     if not all(share.fits(size) for share, size in zip(shares, sizes, strict=True)):
         return None

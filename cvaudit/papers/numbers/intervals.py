@@ -1,19 +1,18 @@
-"""Holds estimates to their intervals, their p-values, their coefficients and their possible range."""
+"""Holds estimates to their intervals, their p-values and their coefficients."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import NormalDist
 
 from cvaudit.evidence.manuscript import NumberFlag
 from cvaudit.papers.numbers.claims import Claim
-from cvaudit.papers.numbers.estimates import P_IN_TEXT, Estimate, PValue, estimates_in, p_in_cell, p_value
+from cvaudit.papers.numbers.estimates import Estimate, PValue, estimates_in, p_in_cell
 from cvaudit.papers.numbers.flags import MANY, FlagKind, flag_at, once_if_many
 from cvaudit.papers.numbers.grid import Grid, Row
 from cvaudit.papers.numbers.printed import Agreement, numbers_in
 from cvaudit.papers.numbers.stated import Stated
-from cvaudit.papers.numbers.words import AREAS, PROPORTIONS, RATES, Measure, measure_named, mentions_in, says
+from cvaudit.papers.numbers.words import PROPORTIONS, Measure, measure_named, mentions_in, says
 from cvaudit.papers.paper import Span
 
 Z_95 = 1.96
@@ -21,8 +20,6 @@ LARGEST_Z = 3.3  # that of p = 0.001, below which papers seldom print digits
 Z_GAP = 0.8  # Wald, score and likelihood-ratio tests of one estimate seldom differ by more
 Z_GAP_ACROSS = 0.3  # where interval and p-value lie on opposite sides of significance
 MOST_ROWS = 0.7  # must keep to a pattern before the others are held to it
-
-_PER_VOLUME = re.compile(r" ?[a-zµμ]+/[A-Za-z]")
 
 
 def outside_limits(stated: Stated) -> Iterator[NumberFlag]:
@@ -52,7 +49,7 @@ def _bounded_in(grid: Grid, column: int) -> Iterator[tuple[Span, Estimate]]:
             is_garbled = row.cells[column][: estimate.value.start].endswith((",", "-"))
             # Its own estimate may stand further left, beyond a p-value or a standardised coefficient.
             left = numbers_in(" | ".join(row.cells[max(column - 1, 0) : column]))
-            is_anothers = len(left) == 1 and _is_wald(replace(estimate, value=left[0])) and not estimate.is_inside
+            is_anothers = len(left) == 1 and is_wald(replace(estimate, value=left[0])) and not estimate.is_inside
             if (is_bounded or not estimate.value.is_count) and not (is_garbled or is_anothers):
                 yield row.span, estimate
 
@@ -75,18 +72,31 @@ def _outside(span: Span, estimate: Estimate, words: str) -> Iterator[NumberFlag]
     value, low, high = estimate.parts
     if not estimate.is_written_alike:
         return
-    if not estimate.is_inside:
-        message = f"{value} lies outside its own limits, {low} to {high}."
-    elif low.least > high.most and low.value > 0:
-        message = f"The limits of {estimate} are the wrong way round."
-    else:
+    if estimate.is_inside:
+        if low.least > high.most and low.value > 0:
+            # No number need be wrong: some authors give the larger limit first.
+            message = f"The limits of {estimate} are the wrong way round."
+            yield flag_at(span, kind=FlagKind.INTERVAL, material=False, message=message)
         return
+    message = f"{value} lies outside its own limits, {low} to {high}."
     # Some PDFs draw a minus sign as a line, which is not read.
     is_positive = any(mention.measure in {Measure.RATIO, *PROPORTIONS} for mention in mentions_in(words))
     if _may_lack_signs(estimate) and not is_positive:
         yield flag_at(span, kind=FlagKind.INTERVAL, material=False, message=f"{message} Is a minus sign missing?")
+    elif _has_limits_of_its_ratio(estimate) and not is_positive:
+        yield flag_at(span, kind=FlagKind.INTERVAL, material=False, message=f"{message} Are they those of its ratio?")
     else:
         yield flag_at(span, kind=FlagKind.INTERVAL, material=True, message=message)
+
+
+def _has_limits_of_its_ratio(estimate: Estimate) -> bool:
+    """Whether it is a coefficient, midway between the logarithms of the limits."""
+    value, low, high = estimate.parts
+    if not 0 < low.least < high.least:
+        return False
+    least = math.log(low.least * high.least) / 2
+    most = math.log(low.most * high.most) / 2
+    return least <= value.most + value.unit and value.least - value.unit <= most
 
 
 def _may_lack_signs(estimate: Estimate) -> bool:
@@ -98,45 +108,8 @@ def _may_lack_signs(estimate: Estimate) -> bool:
     return any(value.against(middle) is not Agreement.NONE for middle in middles)
 
 
-def impossible_values(stated: Stated) -> Iterator[NumberFlag]:
-    areas = AREAS
-    if any(says("other_areas", span.text) for span in stated.sentences):
-        areas = AREAS - {Measure.AUC}
-    for claims in stated.sentence_claims:
-        has_proportions = any(claim.measure in areas and claim.value.value <= 1 for claim in claims)
-        for claim in claims:
-            if claim.measure in areas and has_proportions and claim.value.value > 1 and not claim.value.is_percent:
-                yield _impossible(claim.span, f"{claim.value} is given for a measure that cannot exceed 1.")
-    for claim in stated.claims:
-        if claim.measure in areas | RATES and claim.value.is_percent and claim.value.value > 100:
-            yield _impossible(claim.span, f"{claim.value} is given for a measure that cannot exceed 100%.")
-        if claim.measure in areas and claim.value.decimals > 1 and 1 < claim.value.value < 10:
-            yield _impossible(claim.span, f"{claim.value} is given for a measure that cannot exceed 1.")
-        if claim.measure in areas | RATES and claim.estimate and _passes_the_top(claim.estimate):
-            # The usual approximation gives such a limit with no slip by anyone.
-            message = f"The upper limit of {claim.estimate} is more than the measure can be."
-            yield flag_at(claim.span, kind=FlagKind.RANGE, material=not _is_wald(claim.estimate), message=message)
-    for span in stated.sentences:
-        for match in P_IN_TEXT.finditer(span.text):
-            p = p_value(match)
-            is_amount = _PER_VOLUME.match(span.text, match.end())  # of phosphorus
-            if "." in p.text and not is_amount and (p.least > 1 or p.most == 0):
-                # "p < 0.000" is only a careless way to say that it is small.
-                message = f"No p-value is {p.text.removeprefix('= ')}."
-                yield flag_at(span, kind=FlagKind.RANGE, material=p.least > 1, message=message)
-
-
-def _passes_the_top(estimate: Estimate) -> bool:
-    top = 100 if estimate.value.is_percent or estimate.value.value > 1 else 1
-    return estimate.is_inside and estimate.value.value <= top < estimate.high.least
-
-
-def _is_wald(estimate: Estimate) -> bool:
+def is_wald(estimate: Estimate) -> bool:
     return estimate.value.against((estimate.low.value + estimate.high.value) / 2) is not Agreement.NONE
-
-
-def _impossible(span: Span, message: str) -> NumberFlag:
-    return flag_at(span, kind=FlagKind.RANGE, material=True, message=message)
 
 
 def ratios(stated: Stated) -> Iterator[NumberFlag]:
@@ -197,6 +170,10 @@ def _p_beside(span: Span, own_column: int, columns: list[int], grid: Grid) -> PV
     # One that follows two estimates may test the difference between them.
     if len(estimates_in(" | ".join(grid.rows[position].cells[own_column:column]))) > 1:
         return None
+    # So may one that has another p-value between it and the estimate.
+    between = [p_in_cell(cell) for cell in grid.rows[position].cells[column + 1 : own_column]]
+    if any(p and p.least < 1 for p in between):
+        return None
     # A p-value that is printed once for several levels tests them all.
     below = grid.rows[position + 1 : position + 2]
     if any("(" in row.cells[own_column] and not row.cells[column] for row in below):
@@ -207,6 +184,8 @@ def _p_beside(span: Span, own_column: int, columns: list[int], grid: Grid) -> PV
 def _against_p(span: Span, estimate: Estimate) -> Iterator[NumberFlag]:
     if estimate.p is None or not estimate.p.most > 0 or estimate.p.least > 1:
         return
+    if estimate.p.text == "= 1":
+        return  # it may be the last digit of "<0.001", on a line of its own
     least, most = _z_of_interval(estimate)
     if contradicts(estimate.p, least, most):
         implied = described_p(least, most)

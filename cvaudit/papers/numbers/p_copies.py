@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from cvaudit.evidence.manuscript import NumberFlag
 from cvaudit.papers.numbers.estimates import P_FOLLOWING, P_IN_TEXT, PValue, p_in_cell, p_value
 from cvaudit.papers.numbers.flags import FlagKind, flag_at
+from cvaudit.papers.numbers.printed import numbers_in
 from cvaudit.papers.numbers.readings import Reading, Words, names_of, stems
-from cvaudit.papers.numbers.sources import Sources, telling_digits
+from cvaudit.papers.numbers.sources import Sources, is_same, telling_digits
 from cvaudit.papers.numbers.stated import Stated
 from cvaudit.papers.numbers.words import says
 from cvaudit.papers.paper import Section, Span
 
 ENOUGH_DIGITS = 6  # a paper has about a million pairs of numbers
+TELLING_DIGITS = 3  # a result with fewer is in a row by chance
 TELLING_FIGURES = 2  # a p-value with fewer is a decimal place from too many others
 
 _P_AFTER = re.compile(rf"(?: [A-Za-z/]+)?{P_FOLLOWING}")
@@ -60,7 +62,8 @@ def under_the_same_name(stated: Stated) -> Iterator[NumberFlag]:
             continue
         reached = 0
         for match in P_IN_TEXT.finditer(span.text):
-            words = frozenset(stems(span.text[reached : match.start()]))
+            clause = span.text[reached : match.start()]
+            words = frozenset(stems(clause))
             reached = match.end()
             p = p_value(match)
             given = [(each, row) for name, row in named if name <= words for each in p_of_row[row]]
@@ -68,7 +71,15 @@ def under_the_same_name(stated: Stated) -> Iterator[NumberFlag]:
             if shifted and not any(p.is_near(each) for each, _ in given):
                 there, source = shifted[0]
                 message = f"A table gives p {there.text} for the row that this names, and the text gives p {p.text}."
-                yield flag_at(span, source, kind=FlagKind.REPEAT, material=True, message=message)
+                is_material = not _gives_other_results(clause, source)
+                yield flag_at(span, source, kind=FlagKind.REPEAT, material=is_material, message=message)
+
+
+def _gives_other_results(clause: str, row: Span) -> bool:
+    """Whether the clause has results and the row has none of them, so that it reports another analysis."""
+    results = [each for each in numbers_in(clause) if each.decimals and each.digits >= TELLING_DIGITS]
+    in_row = numbers_in(" | ".join(row.cells))
+    return bool(results) and not any(is_same(result, each) for result in results for each in in_row)
 
 
 def _have_the_same_figures(one: PValue, other: PValue) -> bool:

@@ -68,12 +68,12 @@ def rates(stated: Stated) -> Iterator[NumberFlag]:
     for grid, claims in stated.grid_claims:
         flags: list[NumberFlag] = []
         for record in records_of(grid, claims):
-            flags += _judged(record, grid.caption, prevalences)
+            flags += _judged(record, prevalences)
         yield from once_if_many(sorted(flags, key=lambda flag: not flag.material), most=1)
     for claims in stated.sentence_claims:
         record = {claim.measure: claim for claim in claims}
         if len(record) == len(claims):
-            yield from _judged(record | _cells_counted(claims[0].span), "", prevalences)
+            yield from _judged(record | _cells_counted(claims[0].span), prevalences)
 
 
 def _cells_counted(span: Span) -> Record:
@@ -85,8 +85,8 @@ def _cells_counted(span: Span) -> Record:
     return {each.measure: Claim(span, each.measure, ending[each.start], None, "") for each in named}
 
 
-def _judged(record: Record, caption: str, prevalences: list[float]) -> Iterator[NumberFlag]:
-    labels = " ".join([caption, *(claim.clause for claim in record.values())])
+def _judged(record: Record, prevalences: list[float]) -> Iterator[NumberFlag]:
+    labels = " ".join(f"{claim.setting} {claim.clause}" for claim in record.values())
     if says("averaged", labels):
         return
     values = {measure: claim.value for measure, claim in record.items()}

@@ -19,7 +19,6 @@ from cvaudit.papers.numbers.likeness import (
 )
 from cvaudit.papers.numbers.readings import Reading
 from cvaudit.papers.numbers.sources import Sources, telling_digits
-from cvaudit.papers.numbers.stated import Stated
 from cvaudit.papers.numbers.words import ends_with
 from cvaudit.papers.paper import Kind, Section
 
@@ -89,8 +88,8 @@ class Restatement(NamedTuple):
 
 
 class Restatements:
-    def __init__(self, stated: Stated, in_text: list[Reading]) -> None:
-        self._wording = Wording(stated)
+    def __init__(self, wording: Wording, in_text: list[Reading]) -> None:
+        self._wording = wording
         self._times_said = Counter(part.text for reading in in_text for part in reading.parts)
 
     def likeliest(self, reading: Reading, sources: Sources) -> Restatement | None:

@@ -5,10 +5,13 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cvaudit.papers.numbers.printed import COUNT, SLACK, Agreement, Number, captured
+from cvaudit.papers.numbers.printed import COUNT, SLACK, Agreement, Number, captured, number
+
+MOST_FITTING = 100  # counts that give one percentage
 
 PERCENT = r"\d{1,3}(?:[.·]\d+)?"
 _NOTE_MARKS = r"[ *†‡§a-z⁰¹²³⁴-⁹]{0,3}"
+_PERCENT_FIRST = re.compile(rf"(?P<percent>{PERCENT}) ?\((?P<count>{COUNT})\){_NOTE_MARKS}")
 _CELLS = (
     re.compile(
         rf"(?P<count>{COUNT})(?: ?/ ?(?P<base>{COUNT}))? ?[(\[] ?(?P<percent>{PERCENT}(?: ?%)?) ?[)\]]{_NOTE_MARKS}"
@@ -52,6 +55,16 @@ class Share:
         largest = math.floor(100 * self.count / self.percent.least + SLACK)
         return range(max(smallest, self.count), largest + 1)
 
+    def is_one_slip_from(self, base: int) -> bool:
+        """Whether one wrong digit, in the count or in the percentage, would account for the two."""
+        if not base or self.against(base) is not Agreement.NONE:
+            return False
+        count = number(str(self.count))
+        fitting = range(math.ceil(self.percent.least * base / 100), math.floor(self.percent.most * base / 100) + 1)
+        if any(count.is_slip_of(number(str(each))) for each in fitting[:MOST_FITTING]):
+            return True
+        return self.count <= base and self.percent.is_slip_of(number(self.percent.like(100 * self.count / base)))
+
     def worked(self, base: int) -> str:
         true = self.percent.like(100 * self.count / base)
         return f"{self.count:,} of {base:,} is {true}%, not {self.percent.text.rstrip(' %')}%"
@@ -66,8 +79,10 @@ def share_of(match: re.Match[str]) -> Share:
     return Share(int(captured(match, "count").value), captured(match, "percent"), base)
 
 
-def share_in_cell(cell: str) -> Share | None:
-    """It may yet be a mean with its SD."""
+def share_in_cell(cell: str, percent_first: bool = False) -> Share | None:
+    """It may yet be a mean with its SD. Only a label such as "% (n)" tells that "20 (12)" is 12 people."""
+    if percent_first and (match := _PERCENT_FIRST.fullmatch(cell)):
+        return share_of(match)
     for pattern in _CELLS:
         if match := pattern.fullmatch(cell):
             share = share_of(match)

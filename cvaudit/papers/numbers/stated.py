@@ -65,6 +65,12 @@ class Stated:
         own = [span for span in self.sentences if span.section in OWN_SECTIONS]
         return {int(each.value) for span in own for each in numbers_in(span.text) if each.is_count}
 
+    @cached_property
+    def printed_counts(self) -> set[int]:
+        """The same, with the sizes in the tables' captions and headers."""
+        captions = " ".join(grid.caption for grid in self.grids)
+        return self.counts | self.sizes | {int(each.value) for each in numbers_in(captions) if each.is_count}
+
     def paragraph(self, span: Span) -> list[Span]:
         return [other for other in self.sentences if other.block == span.block]
 

@@ -80,6 +80,8 @@ def _odd_ones(placed: list[Placed], peers: list[Placed], measure: Measure | None
         is_near_bound = not NEAR_BOUND < estimate.value.as_proportion().value < 1 - NEAR_BOUND
         is_positive = estimate.low.least > 0
         offset = min(_offset(estimate), _log_offset(estimate)) if is_positive else _offset(estimate)
+        if all(part.value.is_integer() for part in estimate.parts) and estimate.value.decimals:
+            continue  # a median of whole scores, whose limits are scores too
         if offset <= LOPSIDED_AMONG_MANY or (measure in PROPORTIONS and is_near_bound):
             continue
         others = list({str(other): other for _, other in peers if str(other) != str(estimate)}.values())

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from cvaudit.evidence.manuscript import NumberFlag
-from cvaudit.papers.numbers.count_table import FEWEST_ROWS, MOST_ROWS, CountTable
+from cvaudit.papers.numbers.count_table import CountTable
+from cvaudit.papers.numbers.divisions import FEWEST_ROWS, MOST_ROWS
 from cvaudit.papers.numbers.flags import FlagKind, flag_at, one_flag, remark_if_common
-from cvaudit.papers.numbers.grid import SIZE
-from cvaudit.papers.numbers.printed import Agreement
-from cvaudit.papers.numbers.shares import Share
+from cvaudit.papers.numbers.printed import Agreement, number
 from cvaudit.papers.numbers.stated import Stated
+from cvaudit.papers.numbers.table_percentages import Off, judged, levels_elsewhere
 from cvaudit.papers.numbers.table_sums import (
     level_sums,
     levels_in_one_cell,
@@ -20,22 +20,18 @@ from cvaudit.papers.numbers.table_sums import (
     summaries,
     total_rows,
 )
-from cvaudit.papers.numbers.words import says
 
 _SPACED = re.compile(r"\d+ \d{3}")
 
-FEWEST_RECORDED = 0.5  # missing values are not assumed to take more than half of a column
-FEW_MISSING = 0.02  # so few may be missing from one group alone
 NEAR_ROWS = 3
-
-Off = dict[int, tuple[Share, int]]  # by column, the cells of a row that do not fit, each with its denominator
+NEAR_SIZE = 0.25  # as a share of it
 
 
 def table_counts(stated: Stated) -> Iterator[NumberFlag]:
     for table in stated.count_tables:
-        yield from _header(table)
+        yield from _header(table, stated.printed_counts)
         sums = list(row_sums(table))
-        percentages = list(_percentages(table))
+        percentages = list(_percentages(table, stated.printed_counts))
         yield from sums
         yield from (flag for flag in percentages if flag.material)
         # A slip of rounding, or a smaller denominator, is not worth a second flag on a row that is wrong.
@@ -54,7 +50,7 @@ def table_counts(stated: Stated) -> Iterator[NumberFlag]:
         yield from (flag for flag in pooled_means(table) if flag.spans not in [each.spans for each in impossible])
 
 
-def _header(table: CountTable) -> Iterator[NumberFlag]:
+def _header(table: CountTable, printed_counts: set[int]) -> Iterator[NumberFlag]:
     grid = table.grid
     faults = []
     is_material = False
@@ -69,12 +65,18 @@ def _header(table: CountTable) -> Iterator[NumberFlag]:
         base = table.bases.get(column, size)
         if base not in (*grid.sizes.values(), *table.sizes_in(column)):
             faults.append(f"The percentages under {grid.title(column)} are of about {base:,}, not {size:,}.")
-            is_material = is_material or base > size  # fewer may be for missing values
+            is_material = is_material or _is_misstated(size, base, printed_counts)
     if faults:
         yield flag_at(grid.sizes_span, kind=FlagKind.DENOMINATOR, material=is_material, message=" ".join(faults))
 
 
-def _percentages(table: CountTable) -> Iterator[NumberFlag]:
+def _is_misstated(size: int, base: int, printed_counts: set[int]) -> bool:
+    """Fewer may be for missing values. Far more may be a larger group, of which the column shows a part."""
+    is_near = base <= (1 + NEAR_SIZE) * size or number(str(size)).is_slip_of(number(str(base)))
+    return base > size and (is_near or base not in printed_counts)
+
+
+def _percentages(table: CountTable, printed_counts: set[int]) -> Iterator[NumberFlag]:
     understood = _understood_columns(table)
     remarked: set[int] = set()
     off_by_row: dict[int, Off] = {}
@@ -96,7 +98,7 @@ def _percentages(table: CountTable) -> Iterator[NumberFlag]:
     yield from _of_another_number(table, off_by_row)
     for position, off in off_by_row.items():
         if off:
-            yield from _judged(table, position, off)
+            yield from judged(table, position, off, printed_counts)
 
 
 def _understood_columns(table: CountTable) -> set[int]:
@@ -114,23 +116,15 @@ def _understood_columns(table: CountTable) -> set[int]:
     return understood | {column for column, cells in explained.items() if understood and cells.count(False) == 1}
 
 
-def _levels_elsewhere(table: CountTable, position: int, column: int) -> range | None:
-    """The rows that the other columns show to be all the levels of one variable."""
-    for other in table.shares[position].keys() - {column}:
-        levels = table.levels_around(position, other)
-        if levels and len(levels) > 1 and all(column in table.counts[at] for at in levels):
-            return levels
-    return None
-
-
 def _base_meant(table: CountTable, position: int, column: int) -> int | None:
     """The denominator that the cells around this one use."""
     if base := table.row_base(position).get(column):
         return base
-    if levels := _levels_elsewhere(table, position, column):
+    if levels := levels_elsewhere(table, position, column):
         total = sum(table.counts[at][column] for at in levels)
         others = [table.shares[at][column] for at in levels if at != position and column in table.shares[at]]
-        if others and all(share.fits(total) for share in others):
+        is_near = all(share.against(total) is not Agreement.NONE for share in (*others, table.shares[position][column]))
+        if others and (is_near or all(share.fits(total) for share in others)):
             return total
     # A denominator that only the rows nearby suggest must hold elsewhere in this row too.
     holds = any(share.fits(table.base_at(position, other)) for other, share in table.shares[position].items())
@@ -191,56 +185,3 @@ def _of_fewer(table: CountTable, levels: range, column: int) -> Iterator[NumberF
         yield flag_at(
             *spans, kind=FlagKind.DENOMINATOR, material=False, message=f"{message} Say if values are missing."
         )
-
-
-def _judged(table: CountTable, position: int, off: Off) -> Iterator[NumberFlag]:
-    row = table.grid.rows[position]
-    wrong = {column: pair for column, pair in off.items() if _is_beyond_rounding(table, column, *pair)}
-    cells = wrong or off
-    message = "; ".join(share.worked(base) for share, base in cells.values()) + "."
-    may_lack_values = all(_may_be_of_fewer(share, base) for share, base in cells.values())
-    # Missing values would show in the sum of a variable's levels, and cannot shrink a row's own total.
-    if table.row_base(position) or any(_levels_elsewhere(table, position, column) for column in cells):
-        may_lack_values = False
-    has_own_bases = table.mentions_missing or says("missing", row.label) or bool(SIZE.search(row.label))
-    if has_own_bases and may_lack_values and (not wrong or _fewer_throughout(table, position, off)):
-        return
-    if has_own_bases and len(wrong) > 1 and not table.fits_columns(position):
-        return
-    if not wrong:
-        yield flag_at(row.span, kind=FlagKind.ROUNDING, material=False, message=message)
-    elif (may_lack_values and _fewer_throughout(table, position, off)) or _is_of_a_subgroup(table, position, wrong):
-        message = f"{message} If values are missing, give the denominator."
-        yield flag_at(row.span, kind=FlagKind.DENOMINATOR, material=False, message=message)
-    else:
-        yield flag_at(row.span, kind=FlagKind.PERCENTAGE, material=True, message=message)
-
-
-def _is_beyond_rounding(table: CountTable, column: int, share: Share, base: int) -> bool:
-    is_padded = all(shares[column].percent.value.is_integer() for shares in table.shares if column in shares)
-    return share.against(base) is Agreement.NONE and not (is_padded and share.fits_padded(base))
-
-
-def _may_be_of_fewer(share: Share, base: int) -> bool:
-    return not share.base and bool(share.bases) and FEWEST_RECORDED * base <= share.bases[-1] < base
-
-
-def _is_of_a_subgroup(table: CountTable, position: int, wrong: Off) -> bool:
-    """However small it is, the groups' denominators add up to the total's, which slips would not do."""
-    shares = table.shares[position]
-    is_divided = any({total, *parts} <= shares.keys() and total in wrong for total, parts in table.divisions)
-    is_smaller = all(share.bases and share.bases[-1] < base for share, base in wrong.values())
-    is_told = all(share.bases for share in shares.values())
-    return len(wrong) > 1 and is_divided and is_smaller and is_told and _fewer_throughout(table, position, wrong)
-
-
-def _fewer_throughout(table: CountTable, position: int, off: Off) -> bool:
-    """Missing values lower a total's denominator by as much as its parts', and seldom touch one group alone."""
-    shares = table.shares[position]
-    for total, parts in table.divisions:
-        if all(column in shares and shares[column].bases for column in (total, *parts)):
-            least = sum(shares[part].bases[0] for part in parts)
-            most = sum(shares[part].bases[-1] for part in parts)
-            return least <= shares[total].bases[-1] and shares[total].bases[0] <= most
-    lacks_few = all(base - share.bases[-1] <= max(FEW_MISSING * base, 1) for share, base in off.values() if share.bases)
-    return len(off) > 1 or len(shares) == 1 or lacks_few

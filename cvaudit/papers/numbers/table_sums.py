@@ -6,7 +6,8 @@ from itertools import takewhile
 from statistics import mode
 
 from cvaudit.evidence.manuscript import NumberFlag
-from cvaudit.papers.numbers.count_table import MOST_LEVELS, CountTable, Division
+from cvaudit.papers.numbers.count_table import MOST_LEVELS, CountTable
+from cvaudit.papers.numbers.divisions import Division
 from cvaudit.papers.numbers.estimates import LIMITS
 from cvaudit.papers.numbers.flags import FlagKind, exceptions, flag_at, remark_if_common
 from cvaudit.papers.numbers.printed import Agreement, Number, number, numbers_in
@@ -18,6 +19,7 @@ _PERCENTAGE = re.compile(r"\d{1,3}(?:[.·]\d+)? ?%?")
 _COUNT_FIRST = re.compile(r"\b(?:[Nn]|No\.|[Nn]umber) \((?:mean|median)")  # as in "Pain, No. (mean score)"
 
 NEAR_SUM = 0.25  # whole numbers with no percentage are taken for counts if they miss their total by less
+SMALLEST_SLIP = 10  # any two counts of one digit are a slip apart
 MEAN_GAP = 0.05  # SDs, beyond rounding. A few missing values move a pooled mean by less
 PERCENTAGE_GAP = 1.0  # points, likewise
 
@@ -49,8 +51,25 @@ def _sums_across(table: CountTable, division: Division) -> list[NumberFlag]:
         if not 0 <= counts[total] - added <= left_out:
             terms = " + ".join(f"{counts[part]:,}" for part in parts)
             message = f"{terms} is {added:,}, but the total is given as {counts[total]:,}."
-            flags.append(flag_at(row.span, kind=FlagKind.SUM, material=True, message=message))
+            # A column that is not called a total may take in a group that is not shown, or be a sum only by chance.
+            is_slightly_over = 0 < added - counts[total] <= NEAR_SUM * counts[total]
+            is_slip = added > counts[total] >= SMALLEST_SLIP and number(str(added)).is_slip_of(
+                number(str(counts[total]))
+            )
+            is_material = is_slightly_over or is_slip or _is_declared(table, division)
+            flags.append(flag_at(row.span, kind=FlagKind.SUM, material=is_material, message=message))
     return remark_if_common(flags, tried, f"Is {table.grid.title(total)} their total?")
+
+
+def _is_declared(table: CountTable, division: Division) -> bool:
+    """Whether the heading, or the numbers of people, say that the column is the others' total."""
+    total, parts = division
+    if says("total", f"{table.grid.headings[total]} {table.grid.spanning[total]}"):
+        return True
+    for sizes in (table.grid.sizes, table.bases):
+        if {total, *parts} <= sizes.keys() and sizes[total] == sum(sizes[part] for part in parts):
+            return True
+    return False
 
 
 def level_sums(table: CountTable) -> Iterator[NumberFlag]:
@@ -129,6 +148,8 @@ def summaries(table: CountTable) -> Iterator[NumberFlag]:
                 continue
             if re.fullmatch(LIMITS, row.cells[total]):
                 continue  # a range or quartiles, on a row of their own
+            if _LEVELS.match(row.cells[total]):
+                continue  # a fraction
             whole, *groups = [cell[0] for cell in cells]
             if whole.is_count and _COUNT_FIRST.search(row.label):
                 continue
@@ -163,11 +184,13 @@ def pooled_means(table: CountTable) -> Iterator[NumberFlag]:
         if table.mentions_missing or not set(parts) <= table.bases.keys():
             continue
         sizes = [table.bases[part] for part in parts]
+        # A mean under the name of a row of counts is of those people alone.
+        subgroups = {row.name for position, row in enumerate(table.grid.rows) if table.holds_counts(position)}
         tried = 0
         flags = []
         for position, row in enumerate(table.grid.rows):
             cells = [cell for column in (total, *parts) if (cell := table.mean_and_sd(position, column))]
-            if len(cells) <= len(parts):
+            if len(cells) <= len(parts) or (row.name and row.name in subgroups):
                 continue
             tried += 1
             (whole, sd), *groups = cells
@@ -210,13 +233,19 @@ def total_rows(table: CountTable) -> Iterator[NumberFlag]:
         counts = table.counts[position].items()
         totals = {column: count for column, count in counts if not says("measured", table.grid.headings[column])}
         added = dict.fromkeys(totals, 0)
-        for above in reversed(table.counts[:position]):
+        flags = []
+        for at in reversed(range(position)):
+            above = table.counts[at]
+            if any(rows[at].cells[column] and column not in above for column in added):
+                break  # a cell that was not read as a count may hold what is lacking
             for column in added:
                 added[column] += above.get(column, 0)
             off = [column for column in totals if added[column] != totals[column]]
             if len(off) == 1 and len(totals) > 2 and abs(added[off[0]] - totals[off[0]]) <= NEAR_SUM * totals[off[0]]:
                 under = table.grid.title(off[0])
                 message = f"Under {under} the rows add up to {added[off[0]]:,}, not {totals[off[0]]:,}."
-                yield flag_at(row.span, kind=FlagKind.SUM, material=True, message=message)
-            if len(off) <= 1:
+                flags.append(flag_at(row.span, kind=FlagKind.SUM, material=True, message=message))
+            if not off:
+                flags.clear()  # a row further up has completed the column that fell short
                 break
+        yield from flags[:1]

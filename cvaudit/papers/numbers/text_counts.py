@@ -1,15 +1,13 @@
-"""Holds the counts in sentences to their percentages and their totals."""
+"""Holds the counts in sentences to their percentages."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 from cvaudit.evidence.manuscript import NumberFlag
 from cvaudit.papers.numbers.flags import FlagKind, flag_at
-from cvaudit.papers.numbers.printed import COUNT, Agreement, Number, captured, is_result, number, numbers_in
+from cvaudit.papers.numbers.printed import COUNT, Agreement, Number, captured, is_result, numbers_in
 from cvaudit.papers.numbers.shares import PERCENT, Share, make_a_hundred, share_of
 from cvaudit.papers.numbers.stated import OWN_SECTIONS, Stated, headcounts
 from cvaudit.papers.numbers.words import cue, ends_with, says
@@ -33,34 +31,34 @@ _SHARES = (
     re.compile(rf"[Nn] ?= ?(?P<count>{COUNT})[,;] {_PERCENT}"),
     re.compile(rf"{_PERCENT} ?\([Nn] ?= ?{_COUNT}\)"),
 )
-_NAMES_A_VALUE = re.compile(r"(?:\w\w ?= ?|(?:[A-Z]{3}|score) of )$")
+_NAMES_A_VALUE = re.compile(r"(?:\w\w ?= ?|(?:[A-Z]{3}|score) of |[a-z] \d or )$")
 _LIMIT_OR_CITATION = re.compile(r"(?:[<>≤≥\[–-]|\[[\d, ]+) ?$")
 
 NEAR_TOTAL = 0.05  # parts that miss a total by more than this share are taken to be parts of something else
 NEAR_BASE = 0.25  # likewise for a percentage and a denominator in its sentence
 ROUGHLY = 0.25  # of a percentage
-MOST_PARTS = 8
 LONGEST_BOUND = 12  # characters, of "no more than"
-MOST_FITTING = 100  # counts that give one percentage
 TELLING_DIGITS = 3  # a percentage with fewer is one digit from too many others
-NEARLY_ALL = 99  # per cent
 
 
 def shares_in(text: str) -> list[Share]:
     found: dict[int, Share] = {}
+    bounded = set()  # the percentages of counts that are not exact, as in "all but 1 of 74 (98.6%)"
     for pattern in _SHARES:
         for match in pattern.finditer(text):
             count = captured(match, "count")
             if "base" in pattern.groupindex and not is_result(captured(match, "base"), text):
                 continue  # as in "12 (4%) cases of 30-day readmission"
             is_bound = ends_with("bound", text[max(match.start() - LONGEST_BOUND, 0) : match.start()])
-            if is_result(count, text) and not (is_a_value(count, text) or is_bound or count.may_be_year):
+            if is_bound:
+                bounded.add(match.start("percent"))
+            elif is_result(count, text) and not (is_a_value(count, text) or count.may_be_year):
                 found.setdefault(match.start("percent"), share_of(match))
-    return list(found.values())
+    return [share for start, share in found.items() if start not in bounded]
 
 
 def is_a_value(found: Number, text: str) -> bool:
-    """And no count, as in "score = 0/1 (21%)" and "a GCS of 6 (40%)"."""
+    """And no count, as in "score = 0/1 (21%)", "a GCS of 6 (40%)" and "grade 1 or 2 out of 158"."""
     return _NAMES_A_VALUE.search(text, 0, found.start) is not None
 
 
@@ -83,6 +81,9 @@ def percentages(stated: Stated) -> Iterator[NumberFlag]:
             is_telling = base < share.bases.start or share.percent.digits > TELLING_DIGITS
             if share.against(base) is not Agreement.NONE:
                 yield flag_at(span, kind=FlagKind.ROUNDING, material=False, message=message)
+            elif says("over_time", span.text):
+                message = f"{message} If it allows for follow-up, say so beside it."
+                yield flag_at(span, kind=FlagKind.PERCENTAGE, material=False, message=message)
             elif is_given or (base in settings[span].in_use and is_telling):
                 yield flag_at(span, kind=FlagKind.PERCENTAGE, material=True, message=message)
             else:
@@ -120,7 +121,7 @@ def _settings(shares_of: dict[Span, list[Share]], stated: Stated) -> dict[Span, 
     with_shares = {span.block for span, shares in shares_of.items() if shares}
     for span, shares in shares_of.items():
         if span.block in with_shares:
-            counts[span.block] |= _whole_numbers(span.text)
+            counts[span.block] |= whole_numbers(span.text)
         for share in shares:
             bases = {share.base} if share.base else {size for size in stated.sizes if size in share.bases}
             uses.update(bases)
@@ -136,9 +137,9 @@ def _settings(shares_of: dict[Span, list[Share]], stated: Stated) -> dict[Span, 
         named = {int(count.value) for count in people}
         opens_with_base = any(ends_with("out_of", span.text[: count.start]) for count in people)
         if position and cue("of_those").match(span.text):
-            named.update(_counts(stated.sentences[position - 1].text)[-1:])
+            named.update(counts_in(stated.sentences[position - 1].text)[-1:])
         used = in_use[span.block] | most_used
-        settings[span] = _Setting(_whole_numbers(span.text), counts[span.block], used, named, opens_with_base)
+        settings[span] = _Setting(whole_numbers(span.text), counts[span.block], used, named, opens_with_base)
     return settings
 
 
@@ -148,19 +149,8 @@ def _opening_count(text: str) -> list[Number]:
     return [each for each in counts if is_result(each, text) and ends_with("out_of", text[: each.start])]
 
 
-def _whole_numbers(text: str) -> set[int]:
+def whole_numbers(text: str) -> set[int]:
     return {int(each.value) for each in numbers_in(text) if each.is_count}
-
-
-def _is_one_slip_from(share: Share, base: int) -> bool:
-    """Whether one wrong digit, in the count or in the percentage, would account for the two."""
-    if not base or share.against(base) is not Agreement.NONE:
-        return False
-    count = number(str(share.count))
-    fitting = range(math.ceil(share.percent.least * base / 100), math.floor(share.percent.most * base / 100) + 1)
-    if any(count.is_slip_of(number(str(each))) for each in fitting[:MOST_FITTING]):
-        return True
-    return share.count <= base and share.percent.is_slip_of(number(share.percent.like(100 * share.count / base)))
 
 
 def _base_pointed_to(share: Share, span: Span, stated: Stated, setting: _Setting) -> int | None:
@@ -177,7 +167,7 @@ def _base_pointed_to(share: Share, span: Span, stated: Stated, setting: _Setting
     opens_clause = ends_with("clause_of", text[: base.start]) and text[: count.start].endswith(", ")
     following = text[share.percent.end :].lstrip(") ")
     points_back = ends_with("of_whom", text[: count.start]) or cue("of_whom").match(following)
-    return int(base.value) if (opens_clause or points_back) and _is_one_slip_from(share, int(base.value)) else None
+    return int(base.value) if (opens_clause or points_back) and share.is_one_slip_from(int(base.value)) else None
 
 
 def _base_missed(share: Share, siblings: list[Share], span: Span, stated: Stated, setting: _Setting) -> int | None:
@@ -199,7 +189,7 @@ def _base_missed(share: Share, siblings: list[Share], span: Span, stated: Stated
         return min(bases, key=distance, default=None)
 
     # Parts of one whole have one denominator, whatever other number may fit by chance.
-    whole = nearest(base for base in shared if _are_a_whole(siblings, base) and _is_one_slip_from(share, base))
+    whole = nearest(base for base in shared if _are_a_whole(siblings, base) and share.is_one_slip_from(base))
     fits_elsewhere = any(map(share.fits, setting.in_paragraph | stated.sizes))
     if whole and not (fits_elsewhere and says("two_groups", span.text)):
         return whole
@@ -221,75 +211,14 @@ def _base_missed(share: Share, siblings: list[Share], span: Span, stated: Stated
     # The denominators that are left are guesses, to which any printed count is preferred.
     if share.percent.digits < TELLING_DIGITS or any(count in share.bases for count in stated.counts):
         return None
-    if slipped := nearest(base for base in setting.in_use if _is_one_slip_from(share, base)):
+    if slipped := nearest(base for base in setting.in_use if share.is_one_slip_from(base)):
         return slipped
     # Missing values can only make a denominator smaller than the group.
     closest = nearest(base for base in stated.sizes if base >= share.count and distance(base) <= NEAR_TOTAL)
     return closest if closest and (closest < implied or share.against(closest) is Agreement.LAST_DIGIT) else None
 
 
-def divided_totals(stated: Stated) -> Iterator[NumberFlag]:
-    """As in "900 patients were split into a training set (n = 630) and a test set (n = 270)"."""
-    for span in stated.sentences:
-        if span.section not in OWN_SECTIONS or not says("divided", span.text) or says("excluded", span.text):
-            continue
-        if re.search(rf"\b[Oo]ne {cue('person').pattern}", span.text):
-            continue  # a part that is not among the counts
-        counts = _counts(span.text)
-        if not 3 <= len(counts) <= MOST_PARTS or max(counts) not in (counts[0], counts[-1]):
-            continue  # a total stands before its parts or after them
-        total, *parts = sorted(counts, reverse=True)
-        if total in {share.count for share in shares_in(span.text)}:
-            continue  # the largest count is itself a part
-        percentages = [share.percent.value for share in shares_in(span.text)]
-        if len(percentages) == len(parts) and sum(percentages) < NEARLY_ALL:
-            continue  # the parts do not claim to be all
-        if len(parts) > 2 and parts[0] == sum(parts[1:]):
-            continue  # it is the second count that is divided
-        added = sum(parts)
-        if added in _whole_numbers(span.text) or (added < total and says("completed", span.text)):
-            continue  # not everyone went on to the step that is divided
-        if total not in _sums(parts) and added not in stated.sizes and abs(added - total) <= NEAR_TOTAL * total:
-            terms = " + ".join(f"{part:,}" for part in parts)
-            yield flag_at(span, kind=FlagKind.SUM, material=True, message=f"{terms} is {added:,}, not {total:,}.")
-
-
-def exclusions(stated: Stated) -> Iterator[NumberFlag]:
-    """Those at the start, less those excluded, are those who remain."""
-    done: set[int] = set()
-    for span in stated.sentences:
-        if span.section not in OWN_SECTIONS or span.block in done or not says("excluded", span.text):
-            continue
-        around = [each for each in stated.paragraph(span) if abs(each.index - span.index) <= 1]
-        counts: list[int] = []
-        for sentence in around:
-            counts += _counts(sentence.text, every=says("excluded", sentence.text))
-        if not 3 <= len(counts) <= MOST_PARTS or counts[0] != max(counts):
-            continue
-        done.add(span.block)
-        start, *rest = counts
-        if any(says("spelled", each.text) for each in around):
-            continue  # some of the counts are written in words
-        if start in _sums(rest) or not any(says("included", each.text) for each in around):
-            continue
-        for last in range(1, len(rest)):
-            excluded = sum(rest[:last])
-            left = start - excluded
-            # Several reasons may overlap, and so remove fewer than their sum.
-            may_overlap = last > 1 and rest[last] > left
-            is_near = abs(left - rest[last]) <= NEAR_TOTAL * rest[last] or _is_swap(excluded, start - rest[last])
-            if not may_overlap and left not in stated.sizes and is_near:
-                message = f"{start:,} less {excluded:,} excluded leaves {left:,}, not {rest[last]:,}."
-                yield flag_at(span, *around, kind=FlagKind.SUM, material=True, message=message)
-                break
-
-
-def _is_swap(count: int, other: int) -> bool:
-    """Whether two neighbouring digits have changed places."""
-    return sorted(str(count)) == sorted(str(other)) and number(str(count)).is_slip_of(number(str(other)))
-
-
-def _counts(text: str, every: bool = False) -> list[int]:
+def counts_in(text: str, every: bool = False) -> list[int]:
     """The numbers of people, in order. With `every`, also the whole numbers that have no noun."""
     values = {share.count for share in shares_in(text)}
     people = headcounts(text)
@@ -304,10 +233,3 @@ def _counts(text: str, every: bool = False) -> list[int]:
         return every and is_result(found, text) and not found.may_be_year and not is_limit
 
     return [int(found.value) for found in numbers_in(text) if found.is_count and is_wanted(found)]
-
-
-def _sums(counts: list[int]) -> set[int]:
-    sums: set[int] = set()
-    for size in range(1, len(counts) + 1):
-        sums.update(map(sum, combinations(counts, size)))
-    return sums

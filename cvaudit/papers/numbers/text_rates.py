@@ -21,6 +21,7 @@ LONGEST_LINK = 110  # characters between the counts and their rate
 _OUT_OF = re.compile(r" ?/ ?|(?: [A-Za-z-]+){0,3} (?:out of|of|among)(?: the| all| these| a total of)? ")
 _OPENS_COUNTS = re.compile(r"(?:(?: [A-Za-z-]+){0,3} ?[(\[]|[)\]]? ?[(\[;,]) ?(?:[Nn] ?= ?)?")
 _OPENS_RATE = re.compile(r"(?:[(\[=]|, or|i\.e\.,?) ?$")
+_NEW_SUBJECT = re.compile(r", (?:with )?(?:the )?(?:most|main|commonest|mostly|mainly)\b")
 _CLOSES_RATE = re.compile(r" ?[)\];,.]|$")
 _LINK_TO_NAME = re.compile(r"(?: (?:of|was|is)(?: [A-Za-z-]+)*?|[,:=])? ?")
 
@@ -48,7 +49,10 @@ def _in_sentence(span: Span, proportions: list[Number], sizes: set[int]) -> Iter
     attached = {share.percent.start for share in shares_in(text)}
     rates = [each for each in found if (each.is_percent or each in proportions) and each.start not in attached]
     counts = {int(each.value) for each in found if each.is_count}
+    explained = {(share.count, share.base) for share in shares_in(text) if share.base and share.fits(share.base)}
     for fraction in _fractions(found, text):
+        if (fraction.part.value, fraction.base.value) in explained:
+            continue  # it has its own percentage, so a further one is of something else
         rate = _rate_of(fraction, found, text)
         if rate is None or rate not in rates:
             continue
@@ -74,7 +78,7 @@ def _fractions(found: list[Number], text: str) -> Iterator[Fraction]:
     parts = {share.count for share in shares_in(text)}
     for position, count in enumerate(found):
         before = text[: count.start]
-        if not count.is_count or ends_with("roughly", before) or is_a_value(count, text):
+        if not count.is_count or ends_with("roughly", before) or ends_with("bound", before) or is_a_value(count, text):
             continue
         following = found[position + 1 : position + 2]
         if following and following[0].is_count and _OUT_OF.fullmatch(text, count.end, following[0].start):
@@ -115,7 +119,8 @@ def _leads_to_rate(link: str, after: str) -> bool:
     if len(link) > LONGEST_LINK or ")" in link or ";" in link or says("versus", link):
         return False
     if _OPENS_RATE.search(link):
-        return _CLOSES_RATE.match(after) is not None
+        # After "60 were left out, the main reason being age (26.7%)", the rate is the later clause's.
+        return _CLOSES_RATE.match(after) is not None and not _NEW_SUBJECT.search(link)
     return any(_LINK_TO_NAME.fullmatch(link, name.end()) for name in cue("named_rate").finditer(link))
 
 

@@ -49,7 +49,7 @@ notation:
   '\b[Nn]-(?=\d[\d,]+\)?$)': 'n = '
   '(?<=\d)∙(?=\d)': '·'
   '^[-–] (?=\d+\.\d+ ?[(\[])': '−'
-  '\bC\. ?I\.': 'CI'
+  '\bC\. ?I\b\.?': 'CI'
   '\b(?:CI|IC) ?[(\[]?(9\d) ?%[)\]]?': '\1% CI'
   '(?<=\d) ?per ?cent\b': '%'
   '\+/[-−–]': '±'
@@ -112,13 +112,15 @@ cues:
   upper_limit: ['upper', '97\.5 ?%', 'UCL']
   p_column: ['p', 'p.{0,2}val(ue)?s?[a-d]?', '(?-i:P[a-d]$)', 'sig']
   beside_estimate: ['(?-i:SE|SD|SEM|S\.E\.?)', 'standard (error|deviation)', 'std\.? err(or)?', error, 'p.?values?', 'p', z, t, Wald]
-  adjusted_p: ['Bonferroni', 'Holm', 'FDR', 'false discovery', 'interaction', 'trend', 'heterogeneity']
+  adjusted_p: ['Bonferroni', 'Holm', 'FDR', 'false discovery', 'interaction', 'trend', 'heterogeneity', 'non.?inferiority',
+               equivalence]
   summary: ['means?', 'medians?', '(?-i:SD|IQR|SE|SEM)', 's\.d', 'Q1', 'range', 'standard deviation', 'average']
   mean: ['means?', average]
   range: ['(?<!quartile )range', 'min(imum)?']
   quartiles: ['medians?', 'IQR', 'Q1', 'interquartile', 'quartiles']
   percentages: ['\(%\)$']
   counted: ['(n|no\.?|number|count|frequency)( of \w+)?,? ?[(\[]%[)\]]', '\(n, ?%\)', 'n, ?%']
+  percent_first: ['%,? ?[(\[](n|no\.?|number)[)\]]']
   size_row: ['n', 'total( n| number)?', 'all( patients| participants)?', 'overall', 'sample size',
              '(total )?((no\.?|number) of )?(patients|participants|subjects|cases)', '(no\.?|number) of (women|men|children)']
   total: ['total', 'all', 'overall', 'entire', 'whole']
@@ -138,6 +140,8 @@ cues:
   # Such a rate is not a count over its denominator.
   not_crude: [cumulative, Kaplan, actuarial, 'estimat\w+', adjusted, 'standardi[sz]ed', predicted, expected, 'annual\w*', survival,
               '(person|patient).(year|month|day)s?', 'per (year|annum|100|1,?000)', '\d.year', 'assum\w+', respectively]
+  # Such a percentage allows for those who were lost to follow-up, so it is not that of the counts beside it.
+  over_time: [cumulative, Kaplan, actuarial, '(?-i:KM)', life.table]
   of_whom: ['(of|among) (whom|which|them)']
   clause_of: ['(^|(?<=[,;] )|(?<=and )|(?<=while )|(?<=whereas ))(of|among)( the)?']
   # Before a number and after it, these show that it counts people.
@@ -151,7 +155,7 @@ cues:
   excluded: ['exclu(ded|ding|sions?)', 'remov(ed|ing)']
   included: [included, enrolled, 'analy[sz]ed', 'remain(ed|ing)', leaving, 'final(ly)?', eligible, comprised, 'consisted of']
   spelled: [one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, '\w+teen', '(twen|thir|for|fif)ty']
-  bound: ['at (least|most)', '(more|less|fewer|better|worse) than', below, above]
+  bound: ['all but', 'at (least|most)', '(more|less|fewer|better|worse) than', below, above]
   roughly: [about, around, approximately, nearly, almost, roughly, some, over, under, above, below, '(more|less|fewer) than',
             'at (least|most)', 'up to', '[<>≤≥~≈]']
   starting_from: [from]
@@ -175,7 +179,8 @@ cues:
   numbered: ['tables?', 'fig(ure)?s?\.?', 'models?', 'sections?', appendix, 'items?', 'days?', 'weeks?', 'months?', 'years?', time, stage,
              grade, class, type, group, version, step, phase, level, 'ref\.?']
   # A number that is followed by one of these is an amount of something else.
-  units: ['(hours?|h|days?|weeks?|months?|years?)', fold, times, 'points?', '(risk )?thresholds?', 'cut.?offs?', CI, confidence,
+  units: ['(hours?|h|days?|weeks?|months?|years?)', '(?-i:mg|mcg|[µμ]g|IU)(?!/d?[lL])', fold, times, 'points?',
+          '(risk )?thresholds?', 'cut.?offs?', CI, confidence,
           prediction interval, '(and [\d.]+% )?(quantile|percentile)s?']
   clause_break: [and, but, whereas, while, 'vs\.?', versus, 'compared (with|to)', against, than, '(fell|falling|rose|dropped) to', 'to(?= $)']
 
