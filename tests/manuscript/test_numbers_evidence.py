@@ -79,6 +79,12 @@ def test_a_columns_percentages_may_be_of_a_larger_group_that_the_paper_names():
     assert "denominator" in kinds("The east wing had 420 patients.", tables=[changed(WARDS, 0, 1, "East (n = 402)")])
 
 
+def test_percentages_that_are_cut_off_do_not_show_a_larger_size():
+    table = ["Finding|East (n = 1,900)"]
+    table += [f"Sign {count}|{count} ({count // 19}%)" for count in (206, 320, 491, 605, 776, 890, 1118, 1346)]
+    assert kinds(tables=[table]) == []
+
+
 def test_a_range_of_sizes_is_not_added_up():
     table = characteristics(1)
     size = int(table[0].split("n = ")[2].split(")")[0])

@@ -69,6 +69,8 @@ class CountTable:
             is_printed = commonest in self._sizes_in_paper and support(commonest) >= max(len(shares) - 1, 2)
             is_telling = all(share.percent.digits >= TELLING_DIGITS for share in shares)
             return commonest if is_clear or is_short or (is_printed and is_telling) else None
+        if shares and all(share.fits(stated) or share.fits_cut_off(stated) for share in shares):
+            return stated
         if (
             is_clear
             and support(commonest) >= support(stated) + FEWEST_ROWS

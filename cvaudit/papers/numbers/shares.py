@@ -46,6 +46,10 @@ class Share:
         is_whole = self.percent.value.is_integer()
         return self.fits(base) or (is_whole and replace(self, percent=replace(self.percent, decimals=0)).fits(base))
 
+    def fits_cut_off(self, base: int) -> bool:
+        """Some tables drop the further digits, and do not round."""
+        return -SLACK <= 100 * self.count / base - self.percent.value < self.percent.unit
+
     @cached_property
     def bases(self) -> range:
         """The denominators that would give this percentage. A percentage of 0 tells none."""
