@@ -1,7 +1,13 @@
 """A flag is material only where the paper shows that it was read rightly. Each case stands beside a real fault."""
 
+from dataclasses import replace
+
 import pytest
 
+from cvaudit.papers.numbers.stated import Stated
+from cvaudit.papers.paper import Kind
+from cvaudit.papers.reading.assembly import assembled
+from cvaudit.papers.reading.blocks import Block
 from tests.manuscript.numbered import changed, characteristics, flags_of, kinds, material, odds_ratios
 
 WARDS = [
@@ -83,6 +89,13 @@ def test_percentages_that_are_cut_off_do_not_show_a_larger_size():
     table = ["Finding|East (n = 1,900)"]
     table += [f"Sign {count}|{count} ({count // 19}%)" for count in (206, 320, 491, 605, 776, 890, 1118, 1346)]
     assert kinds(tables=[table]) == []
+
+
+@pytest.mark.parametrize(("unit", "expected"), [("", []), (", n (%)", ["denominator"])])
+def test_means_that_fit_a_large_denominator_show_no_wrong_size(unit, expected):
+    table = ["Measure|Diet (n = 18)"]
+    table += [f"{name}{unit}|{cell}" for name, cell in (("Waist", "96 (8)"), ("Pulse", "72 (6)"), ("Grip", "120 (10)"))]
+    assert kinds(tables=[table]) == expected
 
 
 def test_a_range_of_sizes_is_not_added_up():
@@ -227,6 +240,20 @@ def test_an_estimate_with_neither_names_nor_neighbours_may_be_of_another_analysi
 def test_a_sentence_may_give_the_difference_between_two_counts(twice, expected):
     results = f"We enrolled 7,462 participants, and {twice} had come twice."
     assert kinds(results, abstract=["We enrolled 7,442 participants."]) == expected
+
+
+def test_one_number_from_elsewhere_does_not_excuse_a_size():
+    abstract = "We enrolled 7,442 participants at 23 hospitals."
+    assert kinds("We enrolled 7,462 participants.", abstract=[abstract]) == ["given differently"]
+
+
+def test_a_running_foot_states_no_result():
+    blocks = [Block(Kind.HEADING, "Results")]
+    blocks += [Block(Kind.SENTENCE, f"Ward Letters, Vol 12, No. 3 {140 + page}") for page in range(3)]
+    paper = assembled(blocks, None)
+    assert len(Stated(paper).sentences) == 3
+    on_pages = tuple(replace(span, pages=(span.index + 1,)) for span in paper.spans)
+    assert Stated(replace(paper, spans=on_pages)).sentences == []
 
 
 def test_a_dose_is_no_count():

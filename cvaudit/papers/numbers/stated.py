@@ -1,6 +1,7 @@
 """All that the checks read from a paper, worked out once."""
 
 import re
+from collections import defaultdict
 from functools import cached_property
 
 from cvaudit.papers.numbers.claims import Claim, claims_in_grid, claims_in_sentence
@@ -12,6 +13,7 @@ from cvaudit.papers.numbers.words import cue, says
 from cvaudit.papers.paper import Paper, Section, Span
 
 OWN_SECTIONS = (Section.ABSTRACT, Section.METHODS, Section.RESULTS)  # the others also quote other studies
+FEWEST_FEET = 3  # pages
 WORDS_TO_NOUN = 3  # as in "209 critically ill patients"
 _CITATION = re.compile(r"\[\d+(?:[,–-] ?\d+)*\]|[a-z.,)][⁰¹²³⁴-⁹]+|\([A-Z][^()]*(?:19|20)\d\d\)")
 _AXIS = re.compile(r"(?:(?<!\S)−?\d+(?:\.\d+)?%? ){3}−?\d")  # numbers with only spaces between are a figure's ticks
@@ -20,7 +22,8 @@ _AXIS = re.compile(r"(?:(?<!\S)−?\d+(?:\.\d+)?%? ){3}−?\d")  # numbers with 
 class Stated:
     def __init__(self, paper: Paper) -> None:
         self.paper = in_one_notation(paper)
-        self.sentences = [span for span in self.paper.sentences if not _AXIS.search(span.text)]
+        feet = _running_feet(self.paper.sentences)
+        self.sentences = [span for span in self.paper.sentences if span not in feet and not _AXIS.search(span.text)]
         self.grids: list[Grid] = grids_of(self.paper)
 
     @cached_property
@@ -73,6 +76,19 @@ class Stated:
 
     def paragraph(self, span: Span) -> list[Span]:
         return [other for other in self.sentences if other.block == span.block]
+
+
+def _running_feet(sentences: list[Span]) -> set[Span]:
+    """Those too far from the edge to be removed with the margins. Only their numbers change with the page."""
+    alike: dict[str, list[Span]] = defaultdict(list)
+    for span in sentences:
+        if not span.text.endswith("."):
+            alike[re.sub(r"[\d\s]+", "", span.text)].append(span)
+    feet: set[Span] = set()
+    for spans in alike.values():
+        if len({span.page for span in spans}) >= FEWEST_FEET:
+            feet.update(spans)
+    return feet
 
 
 def may_quote_others(span: Span) -> bool:

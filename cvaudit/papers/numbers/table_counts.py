@@ -65,15 +65,23 @@ def _header(table: CountTable, printed_counts: set[int]) -> Iterator[NumberFlag]
         base = table.bases.get(column, size)
         if base not in (*grid.sizes.values(), *table.sizes_in(column)):
             faults.append(f"The percentages under {grid.title(column)} are of about {base:,}, not {size:,}.")
-            is_material = is_material or _is_misstated(size, base, printed_counts)
+            is_material = is_material or _is_misstated(size, base, printed_counts, _is_marked_as_counts(table, column))
     if faults:
         yield flag_at(grid.sizes_span, kind=FlagKind.DENOMINATOR, material=is_material, message=" ".join(faults))
 
 
-def _is_misstated(size: int, base: int, printed_counts: set[int]) -> bool:
+def _is_misstated(size: int, base: int, printed_counts: set[int], is_of_counts: bool) -> bool:
     """Fewer may be for missing values. Far more may be a larger group, of which the column shows a part."""
     is_near = base <= (1 + NEAR_SIZE) * size or number(str(size)).is_slip_of(number(str(base)))
-    return base > size and (is_near or base not in printed_counts)
+    return base > size and (is_near or (is_of_counts and base not in printed_counts))
+
+
+def _is_marked_as_counts(table: CountTable, column: int) -> bool:
+    """Means with their SDs can all fit some large denominator by chance."""
+    grid = table.grid
+    texts = [grid.caption, grid.headings[column]]
+    texts += [row.span.text for row, shares in zip(grid.rows, table.shares, strict=True) if column in shares]
+    return any("%" in text for text in texts)
 
 
 def _percentages(table: CountTable, printed_counts: set[int]) -> Iterator[NumberFlag]:

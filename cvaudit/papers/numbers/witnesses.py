@@ -9,6 +9,7 @@ import re
 from cvaudit.papers.numbers.likeness import Sign, Wording, paired, signs_in_numbers
 from cvaudit.papers.numbers.readings import Reading
 from cvaudit.papers.numbers.sources import Sources
+from cvaudit.papers.paper import Section
 
 # Shares of the words, each weighted by its rarity.
 FEWEST_NAMING = 0.15  # of the source's name that stand in the number's clause
@@ -49,6 +50,10 @@ def _is_among_quoted(reading: Reading, source: Reading, sources: Sources) -> boo
     quoted = 0
     for other in others:
         quoted += any(each.line is source.line or each.column is source.column for each in sources.giving(other))
+    # An abstract often joins a size to one number from elsewhere, which then tells nothing.
+    is_size = reading.parts[0].is_count and len(reading.parts) == 1 and not source.span.cells
+    if is_size and len(others) == 1 and reading.span.section is Section.ABSTRACT:
+        return True
     return not others or quoted > FEWEST_QUOTED * len(others)
 
 
