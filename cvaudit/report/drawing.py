@@ -1,6 +1,7 @@
 """Renders a figure as SVG and PNG, in fonts that have its letters."""
 
 import io
+import logging
 import re
 import warnings
 from collections.abc import Iterator
@@ -81,9 +82,19 @@ def render(figure: Figure, with_png: bool) -> Drawing:
 def _styled() -> Iterator[None]:
     from matplotlib import rc_context
 
-    with rc_context(_STYLE | {"font.family": _usual_fonts()}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
-        yield
+    font_log = logging.getLogger("matplotlib.font_manager")
+    font_log.addFilter(_is_worth_logging)
+    try:
+        with rc_context(_STYLE | {"font.family": _usual_fonts()}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph|constrained_layout")
+            yield
+    finally:
+        font_log.removeFilter(_is_worth_logging)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Many fonts for other scripts have no bold face. A title in the regular one is nothing to warn a user of."""
+    return "font weight" not in str(record.msg)
 
 
 def _to_svg(canvas: "Canvas") -> bytes:

@@ -208,11 +208,12 @@ def test_r_s_long_integers_keep_every_digit(tmp_path):
     assert pd.isna(absent)
 
 
-def test_an_r_object_that_cannot_be_read_is_not_called_damage(tmp_path):
+@pytest.mark.parametrize("r_type", [24, 252], ids=["raw bytes", "an unbound value, as in a fitted model"])
+def test_an_r_object_that_cannot_be_read_is_not_called_damage(tmp_path, r_type):
     path = tmp_path / "x.rds"
     rdata.write_rds(path, np.array([7], np.int32), compression=None)
     header = path.read_bytes()[:-12]  # before the vector's type, length and value
-    path.write_bytes(header + (24).to_bytes(4) + (1).to_bytes(4) + b"a")  # 24 is R's type for raw bytes
+    path.write_bytes(header + r_type.to_bytes(4) + (1).to_bytes(4) + b"a")
     with pytest.raises(CvauditError, match="kind of R object"):
         values(path, type="number")
 

@@ -1,10 +1,13 @@
 """What a figure plots is what the results hold."""
 
+from dataclasses import replace
+
 import pytest
 from matplotlib.figure import Figure as Canvas
 
 from cvaudit.evidence.base import Curve
 from cvaudit.report import figures
+from cvaudit.report.drawing import render
 from cvaudit.report.figures.effect_curves import effect_curves_figure
 
 
@@ -61,3 +64,12 @@ def test_a_ratio_near_the_largest_float_is_drawn_without_overflow(plain_run):
     separated = effect.model_copy(update={"contrasts": (effect.contrasts[0].model_copy(update={"curve": curve}),)})
     figure = effect_curves_figure(plain_run.results, effects.model_copy(update={"predictors": {name: separated}}))
     assert panels_of(figure)[0].get_ylim() == (1e-4, 1e4)
+
+
+def test_a_font_without_a_bold_face_is_used_in_silence(plain_run, caplog):
+    def draw(canvas):
+        canvas.text(0.5, 0.5, "Title", family="cmtt10", weight="bold")  # comes with matplotlib, in one weight
+
+    figure = replace(figures.missingness_figure(plain_run.results, plain_run.results.gate), draw=draw)
+    assert b"Title" in render(figure, with_png=False).svg
+    assert not caplog.records

@@ -82,15 +82,13 @@ def read_r_data(path: Path, request: ReadRequest) -> SourceTable:
     except UnicodeError:
         cause = "Some of its text is not in the encoding that the file states."
         raise CvauditError(str(path), cause, f"Save it as UTF-8, or {NAME_THE_ENCODING}.") from None
-    except NotImplementedError as error:
-        if "RObjectType" not in str(error):  # rdata says the same of a file that is not R's at all
+    except Exception as error:  # rdata has no error of its own
+        if "RObjectType" not in str(error):
             raise damaged(path, "R data") from None
-        cause = "It holds a kind of R object that cannot be read, such as raw bytes."
+        cause = "It holds a kind of R object that cannot be read, such as a fitted model or raw bytes."
         raise CvauditError(
-            str(path), cause, "In R, save the table alone, without such columns, with saveRDS."
+            str(path), cause, "In R, save the table alone, without such objects, with saveRDS."
         ) from None
-    except Exception:  # rdata has no error of its own
-        raise damaged(path, "R data") from None
 
 
 def _read(path: Path, request: ReadRequest) -> SourceTable:
