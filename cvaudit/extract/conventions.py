@@ -1,6 +1,7 @@
 """Settles each column's decimal mark or date order from all of its cells, or stops and asks."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cvaudit.errors import CvauditError
@@ -10,6 +11,7 @@ from cvaudit.extract.parsing.clues import Clues
 from cvaudit.extract.parsing.dates import likeliest_order
 from cvaudit.extract.parsing.numbers import is_column_unit
 from cvaudit.extract.sources import Extract
+from cvaudit.study.column import Column
 
 # A column's certain cells settle its ambiguous ones only when they exceed this share of them: fewer may be slips.
 MIN_CERTAIN_SHARE = 0.05
@@ -48,16 +50,8 @@ def settle(clues: dict[str, Clues], request: ReadRequest, extract: Extract) -> C
     columns_by_note: dict[str, list[str]] = defaultdict(list)
     for name, found in clues.items():
         place = f"{extract.name}, column '{name}'"
-        if found.with_own_unit:
-            columns_by_note["The column's own unit was dropped from numbers"].append(name)
-        unit = request.columns[name].unit
-        if found.stored_percentages and not is_column_unit("%", unit):
-            columns_by_note["Cells shown as percentages were read as fractions, so 57% is 0.57,"].append(name)
-        if found.stored_durations:
-            columns_by_note[f"Durations were read in {unit or 'days'}"].append(name)
-        if found.short_years:
-            latest = request.columns[name].latest_year
-            columns_by_note[f"Two-digit years were read as {latest - 99} to {latest}"].append(name)
+        for note in _notes_on_cells(found, request.columns[name]):
+            columns_by_note[note].append(name)
         if name in stated:
             continue
 
@@ -79,6 +73,18 @@ def settle(clues: dict[str, Clues], request: ReadRequest, extract: Extract) -> C
             columns_by_note[f"Dates were read {_ORDER_WORDS[order]}"].append(name)
     notes = tuple(f"{note} in {listed(names)}." for note, names in columns_by_note.items())
     return Conventions(changes, notes)
+
+
+def _notes_on_cells(clues: Clues, column: Column) -> Iterator[str]:
+    """What parsing did that its reader should know, whatever the column's conventions turn out to be."""
+    if clues.with_own_unit:
+        yield "The column's own unit was dropped from numbers"
+    if clues.stored_percentages and not is_column_unit("%", column.unit):
+        yield "Cells shown as percentages were read as fractions, so 57% is 0.57,"
+    if clues.stored_durations:
+        yield f"Durations were read in {column.unit or 'days'}"
+    if clues.short_years:
+        yield f"Two-digit years were read as {column.latest_year - 99} to {column.latest_year}"
 
 
 def date_order(place: str, clues: Clues) -> str:
