@@ -9,7 +9,7 @@
 # Conditions are named in cvaudit/appraisal/conditions.py.
 
 not_due:
-  develops: no model was developed
+  develops: the model was not developed in this study
   evaluates: no model was evaluated on separate data
   has_clusters: variation between sites was not examined
   fits_across_sites: no model was fitted across sites

@@ -131,8 +131,8 @@ enough_events:
       {sample_size.events|event} for {model.parameters|input term}. A flexible learner spends more than one parameter on
       each, so cvaudit's convention asks for {$flexible} events a term.
     validation: >-
-      {$label} has {validation_size.$set.events|event} among {validation_size.$set.available|participant}. cvaudit's convention asks for
-      {$validation} with the outcome and {$validation} without.
+      {$label} has {validation_size.$set.available|participant}, {validation_size.$set.events} of them with the outcome.
+      cvaudit's convention asks for {$validation} with the outcome and {$validation} without.
     censored: >-
       {$label}: with the censored set aside, fewer are known to be without the outcome{$by_horizon} than the
       {$validation} that cvaudit's convention asks for.
@@ -176,9 +176,11 @@ missing_values:
   checks: [much-single-imputation]
   rule: missing_values
   limits:
-    incomplete: 0.05  # largest share of rows whose gaps may be filled with single values
+    incomplete: 0.05  # largest share of rows whose gaps may be filled with single values, or make them ineligible
   says:
     none: No predictor value is missing.
+    few_ineligible: Eligibility left out rows that lacked a predictor, but no more than the {$incomplete} that cvaudit's convention allows.
+    many_ineligible: Eligibility left out more than {$incomplete} of rows, cvaudit's convention, because they lacked a predictor.
     dropped: Rows with a missing predictor were left out.
     imputed: Multiple imputation by chained equations, with {model.imputation.imputations|imputation}.
     imputed_here: Gaps in these rows were multiply imputed.

@@ -37,8 +37,8 @@ sample-too-small:
     each: 10  # fewest events for each parameter, where Riley's criteria cannot be applied
   seen:
     short: >-
-      There are {sample_size.available|participant} and {sample_size.events|event} for {model.parameters|candidate parameter}. Riley's
-      criteria ask for {sample_size.required} participants.
+      There are {sample_size.available|participant}, {sample_size.events} of them with the outcome, for
+      {model.parameters|candidate parameter}. Riley's criteria ask for {sample_size.required} participants.
     unknown: >-
       There are {sample_size.events|event} for {model.parameters|candidate parameter}, under the {$each} for each that
       cvaudit's convention asks for. Riley's criteria could not be applied: {sample_size.reason}.
@@ -178,7 +178,7 @@ few-validation-events:
   limits:
     events: 100  # fewest people with the outcome, and fewest without
   seen:
-    few: "{$label} has {validation_size.$set.events|event} among {validation_size.$set.available|participant}."
+    few: "{$label} has {validation_size.$set.available|participant}, {validation_size.$set.events} of them with the outcome."
     censored: "{$label}: with the censored set aside, fewer than {$events} are known to be without the outcome{$by_horizon}."
   why: cvaudit's convention asks for 100 with the outcome and 100 without; with fewer, calibration above all is imprecise.
   action: Read its intervals and not its point estimates, and validate on a larger cohort.

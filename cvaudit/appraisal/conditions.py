@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from cvaudit.appraisal.built_columns import built_columns, of_every_extract
-from cvaudit.appraisal.study_facts import external_sets, fitted_models, unassessed_groups
+from cvaudit.appraisal.study_facts import external_sets, fitted_models, ineligible_for_gaps, unassessed_groups
 from cvaudit.evidence.model_kinds import CUSTOM
 from cvaudit.evidence.performance import GapHandling, Measures
 from cvaudit.evidence.results import Results
@@ -53,6 +53,11 @@ def has_thresholds(results: Results) -> bool:
 
 
 # Participants.
+
+
+@condition
+def has_ineligible_for_gaps(results: Results) -> bool:
+    return any(ineligible_for_gaps(results, cohort) for cohort in results.all_cohorts)
 
 
 @condition

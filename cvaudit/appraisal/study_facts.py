@@ -1,6 +1,6 @@
 """What several rules and conditions need to work out from a study's results."""
 
-from cvaudit.evidence.description import SampleSize
+from cvaudit.evidence.description import CohortSummary, Exclusion, SampleSize
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.model import Model
 from cvaudit.evidence.results import Results
@@ -44,6 +44,15 @@ def known_without_outcome(results: Results, name: str) -> int | None:
     if followed is None:
         return None
     return (followed.competing or 0) + (followed.event_free or 0)
+
+
+def ineligible_for_gaps(results: Results, cohort: CohortSummary) -> list[Exclusion]:
+    """The steps at which a condition of eligibility left rows out because they lacked a predictor."""
+    steps = cohort.exclusions
+    if results.flow and not cohort.own_extract:
+        steps = results.flow.exclusions
+    predictors = {use.name for use in results.model.predictors} if results.model else set()
+    return [step for step in steps if predictors.intersection(step.gaps_in)]
 
 
 def flagged_predictors(results: Results, code: FindingCode) -> list[str]:

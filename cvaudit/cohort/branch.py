@@ -26,10 +26,12 @@ class Branch:
     def of(cls, cohort: Cohort) -> "Branch":
         return cls(cohort, len(cohort))
 
-    def without(self, removed: Mask, kind: str, reason: str, listed_if_none: bool = False) -> "Branch":
+    def without(
+        self, removed: Mask, kind: str, reason: str, listed_if_none: bool = False, gaps_in: Sequence[str] = ()
+    ) -> "Branch":
         if not removed.any() and not listed_if_none:
             return self
-        step = Exclusion(kind=kind, reason=reason, removed=int(removed.sum()))
+        step = Exclusion(kind=kind, reason=reason, removed=int(removed.sum()), gaps_in=tuple(gaps_in))
         cohort = self.cohort.where(~removed) if removed.any() else self.cohort
         return replace(self, cohort=cohort, exclusions=(*self.exclusions, step))
 

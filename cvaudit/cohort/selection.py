@@ -60,13 +60,23 @@ def _eligible(cohort: Cohort, conditions: Sequence[Condition]) -> Branch:
     branch = Branch.of(cohort)
     for condition in conditions:
         met, broken = evaluate(condition, branch.cohort.values)
-        branch = branch.without(broken, "eligibility", f"Did not meet: {condition.text}", listed_if_none=True)
-        branch = branch.without(~met[~broken], "eligibility", f"Could not be judged on: {condition.text}")
+        branch = _ineligible(branch, broken, condition, "Did not meet", listed_if_none=True)
+        branch = _ineligible(branch, ~met[~broken], condition, "Could not be judged on")
     is_kept = np.ones(len(branch.cohort), bool)
     for reason, is_unknown in cohort.outcome.unknown(branch.cohort.values).items():
         branch = branch.without(is_unknown[is_kept], "no-outcome", reason)
         is_kept &= ~is_unknown
     return branch
+
+
+def _ineligible(branch: Branch, removed: Mask, condition: Condition, why: str, listed_if_none: bool = False) -> Branch:
+    """Where each of these rows lacks a value that the condition asks about, they are left out for their gaps."""
+    cohort = branch.cohort
+    gaps_in = []
+    if not cohort.complete(condition.columns)[removed].any():
+        columns = cohort.schema.with_sources(condition.columns)
+        gaps_in = [name for name in columns if not cohort.complete([name])[removed].all()]
+    return branch.without(removed, "eligibility", f"{why}: {condition.text}", listed_if_none, gaps_in)
 
 
 def _held_out(cohort: Cohort, development: Cohort) -> Branch:

@@ -12,6 +12,7 @@ from cvaudit.pipeline.formats import FORMATS, chosen_formats
 from cvaudit.pipeline.plan_keys import plan_keys
 from cvaudit.study.answers import Answers
 from cvaudit.study.plan import MAX_REPLICATES
+from cvaudit.study.second_equations import refuse_unclear_transforms
 from cvaudit.study.study import Study, load_study
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.workers import Workers
@@ -49,6 +50,7 @@ def run(
         study_file = attempt.keep("study", YamlFile.read(study))
         loaded = load_study(study_file, bootstrap)
         attempt.keep("schema", loaded.schema_file)
+        refuse_unclear_transforms(loaded)
         locations = {
             "study": attempt.relative(loaded.file.path.parent),
             "schema": attempt.relative(loaded.schema_file.path.parent),

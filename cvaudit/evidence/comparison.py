@@ -52,6 +52,7 @@ class Pairing(Evidence):
     comparator: Part[Standing]
     net_benefit: Part[tuple[BenefitGain, ...]] = ()
     is_as_used: Shown[bool] = False  # whether gaps are treated as in use here, where other figures impute them
+    filled: Withheld[Count] = None  # rows in which the comparator had a gap to fill
 
 
 class PointsScore(Evidence):
@@ -64,6 +65,8 @@ class Comparison(SensitivityResult):
 
     points: Part[PointsScore | None] = None
     paired: Part[dict[str, Pairing]] = {}  # by set. It is "apparent" wherever either model's figures are
+    # By set that was not compared: the labels of predictors that this model alone needs, and that nobody there has.
+    unrecorded: Shown[dict[str, tuple[str, ...]]] = {}
     test: Part[JointTest | None] = None  # of what the primary model adds, where this one is nested in it
     competing_test: Part[JointTest | None] = None  # the same for the hazard of a competing event
     untested: Shown[Untested | None] = None

@@ -25,6 +25,7 @@ class Exclusion(Evidence):
     kind: Shown[Literal["eligibility", "no-outcome", "undefined", "incomplete", "overlap"]]
     reason: Shown[str]
     removed: Count
+    gaps_in: Shown[tuple[str, ...]] = ()  # of a condition that left these rows out for their gaps: the columns with any
 
 
 class CohortSummary(Evidence):

@@ -20,7 +20,8 @@ def changes_in_words(study: Study, varied: VariedAnalysis, wording: Wording) -> 
         phrases.append(f"the points in column {varied.points}")
     elif new.model != old.model or varied.written.model:
         phrases.append(_model(new.model, wording))
-    if new.model.traits.is_fitted and not varied.points:
+    is_same_equation = new.model.coefficients and new.model == old.model
+    if is_same_equation or (new.model.traits.is_fitted and not varied.points):
         phrases += _predictors(study, old, new)
     # A row that lacks a ready-made risk is left out, whatever is done with other gaps.
     if new.missing != old.missing and not new.model.risk:

@@ -1,5 +1,6 @@
 """Comparators, each set against the primary model on the patients whom both can score."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,31 @@ def compare(inputs: StudyInputs, name: str, primary: ValidatedAnalysis, classifi
     if variation.points:
         fields |= _of_points(inputs, variation.points, comparator)
 
-    paired = _Contest(inputs, name, primary, comparator, is_points=bool(variation.points)).in_each_set()
+    unrecorded = _unrecorded_inputs(primary.fitted, comparator.fitted)
+    fields["unrecorded"] = unrecorded
+    fields["performance"] = {key: scores for key, scores in fields["performance"].items() if key not in unrecorded}
+
+    contest = _Contest(inputs, name, primary, comparator, is_points=bool(variation.points))
+    paired = contest.in_each_set(left_out=unrecorded)
     fields["paired"] = {set_name: found.pairing for set_name, found in paired.items()}
     fields["differences"] = {set_name: found.differences for set_name, found in paired.items()}
     return Comparison(**fields, **_nested_tests(primary.fitted, comparator.fitted))
+
+
+def _unrecorded_inputs(primary: FittedAnalysis, comparator: FittedAnalysis) -> dict[str, tuple[str, ...]]:
+    """By set. With an input filled in for everyone, the comparator alone would be judged without part of itself."""
+    in_primary = _input_names(primary)
+    own_inputs = [name for name in _input_names(comparator) if name not in in_primary]
+    found = {}
+    for set_name, cohort in comparator.cohorts.items():
+        absent = [name for name in own_inputs if not cohort.complete([name]).any()]
+        if absent and len(cohort):
+            found[set_name] = tuple(cohort.schema.label(name) for name in absent)
+    return found
+
+
+def _input_names(fitted: FittedAnalysis) -> list[str]:
+    return [spec.name for spec in fitted.model.scorer.inputs]
 
 
 class _Contest:
@@ -49,12 +71,12 @@ class _Contest:
         self._thresholds = inputs.study.plan.thresholds
         self._seed = inputs.study.plan.seed
 
-    def in_each_set(self) -> dict[str, Paired]:
+    def in_each_set(self, left_out: Collection[str]) -> dict[str, Paired]:
         primary, comparator = (analysis.fitted for analysis in self._analyses)
         paired = {}
         for name in primary.scored:
             counterpart = comparator.own_set.value if name == primary.own_set else name
-            if counterpart not in comparator.cohorts:
+            if counterpart not in comparator.cohorts or counterpart in left_out:
                 continue
             sets = (name, counterpart)
             shared = primary.cohorts[name].values.index.intersection(comparator.cohorts[counterpart].values.index)
@@ -62,16 +84,24 @@ class _Contest:
                 continue
             ours, theirs = self._fixed(primary, name, shared), self._fixed(comparator, counterpart, shared)
             is_apparent = OwnSet.APPARENT in sets
-            paired[OwnSet.APPARENT.value if is_apparent else name] = self._pair(ours, theirs, sets)
+            paired[OwnSet.APPARENT.value if is_apparent else name] = self._pair(ours, theirs, sets, shared)
             if is_apparent and (fair := self._corrected(ours, theirs, shared)):
                 # A given model has no corrected set, so its own name serves.
-                paired[OwnSet.CORRECTED.value if name == OwnSet.APPARENT else name] = self._pair(*fair, sets)
+                paired[OwnSet.CORRECTED.value if name == OwnSet.APPARENT else name] = self._pair(*fair, sets, shared)
         return paired
 
-    def _pair(self, primary: Contender, comparator: Contender, sets: tuple[str, str]) -> Paired:
+    def _pair(self, primary: Contender, comparator: Contender, sets: tuple[str, str], shared: pd.Index) -> Paired:
         found = pair(primary, comparator, self._thresholds, self._seed)
         gaps = [analysis.performance[name].gaps for analysis, name in zip(self._analyses, sets, strict=True)]
-        return found._replace(pairing=found.pairing.model_copy(update={"is_as_used": GapHandling.IMPUTED in gaps}))
+        about_gaps = {"is_as_used": GapHandling.IMPUTED in gaps, "filled": self._filled_rows(sets[1], shared)}
+        return found._replace(pairing=found.pairing.model_copy(update=about_gaps))
+
+    def _filled_rows(self, name: str, shared: pd.Index) -> int:
+        """Of the shared rows in one of the comparator's sets, those that lack any of its inputs."""
+        comparator = self._analyses[1].fitted
+        cohort = comparator.cohorts[name]
+        has_gap = ~cohort.complete(_input_names(comparator))
+        return int(np.count_nonzero(has_gap & cohort.values.index.isin(shared)))
 
     def _fixed(self, fitted: FittedAnalysis, name: str, shared: pd.Index) -> Contender:
         cohort, scored, reported = fitted.cohorts[name], fitted.scored[name], fitted.performance[name]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.saved_model import Factor, ModelInput, SavedModel, sources_of
-from cvaudit.outcomes.kinds import model_wording, study_wording
+from cvaudit.outcomes.kinds import kind_predicted_by, model_wording, study_wording
 from cvaudit.quantities.catalogue import Branch, catalogue_of
 from cvaudit.quantities.quantity import Quantity
 from cvaudit.quantities.updated_models import UpdatedModel
@@ -44,6 +44,12 @@ def of_update(results: Results, updated: UpdatedModel) -> Written:
     slope = f"{at['slope']} × " if updated.update.slope else ""
     rule = [f"LP = {at['intercept']} + {slope}Z", f"Z = the model's risk as {words.risk_scale}"]
     return Written(words.by_horizon, formula, rule)
+
+
+def of_comparator(results: Results, title: str, saved: SavedModel) -> Written:
+    at = catalogue_of(results).under("comparisons", title, "model", "saved")
+    formula = kind_predicted_by(saved).wording_of(saved).risk_formula
+    return Written(study_wording(results).by_horizon, formula, _lines(results, saved, at))
 
 
 def lines(results: Results, model: SavedModel) -> list[str]:

@@ -40,6 +40,15 @@ def cohort_name(results: Results, name: str = OwnSet.DEVELOPMENT) -> str:
     return "the development cohort" if results.develops else "the evaluation cohort"
 
 
+def row_noun(results: Results) -> str:
+    """What one analysed row is called."""
+    return "record" if results.has_repeat_patients else "participant"
+
+
+def rows_heading(results: Results) -> str:
+    return f"{row_noun(results).capitalize()}s"
+
+
 def set_opening(results: Results, name: str) -> str:
     """How a sentence on a set's performance begins."""
     if name == OwnSet.CORRECTED:

@@ -50,7 +50,9 @@ def differences_by_outcome(results: Results) -> list[Described]:
         if size <= NOTABLE_DIFFERENCE or line.type == "category":  # no one level stands for a category's difference
             continue
         *_, without_outcome, with_outcome = line.groups
-        if described := _described(line, at, [with_outcome, without_outcome]):
+        described = _described(line, at, [with_outcome, without_outcome])
+        # On a short scale, groups that differ a good deal can have the same median, which would show nothing.
+        if described and len({value.text for value in described.values}) > 1:
             notable.append((size, described))
     notable.sort(key=lambda pair: pair[0], reverse=True)
     return [described for _, described in notable[:MOST_NAMED]]

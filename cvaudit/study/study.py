@@ -180,7 +180,8 @@ def _varied_recipe(primary: Recipe, variation: Variation, schema: Schema, path: 
         name = schema.find(typed)
         if name is None or name not in predictors:
             raise KeyFault((*path, "drop"), f"'{typed}' is not a predictor.", suggestion(typed, predictors))
-        del predictors[name]
+        if recipe.model.traits.is_fitted:  # a given equation keeps the term, and so must keep its transform
+            del predictors[name]
 
     interactions = variation.interactions
     if interactions is None:

@@ -268,7 +268,8 @@ def missing_handling(results):
     elif results.develops:
         yield "the development cohort's median"
     elif model.fills_are_borrowed:
-        yield "each took the evaluation cohort's median"
+        has_gaps = any(cohort.incomplete for cohort in results.all_cohorts)
+        yield f"each {'took' if has_gaps else 'would take'} the evaluation cohort's median"
     else:
         yield "the value that the model file stores"
     if model.predictors and results.cohort.incomplete:

@@ -9,6 +9,7 @@ from cvaudit.appraisal.bias.case import Case
 from cvaudit.appraisal.bias.rules import RULES
 from cvaudit.appraisal.bias.suggestions import suggested_answer
 from cvaudit.evidence.cohort_definition import Span
+from cvaudit.evidence.description import Exclusion, Flow
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.performance import Curves, GapHandling, RiskGroup
 from cvaudit.evidence.provenance import PlanChange
@@ -60,6 +61,11 @@ def with_levels(*levels):
     return developed(model=built.model(predictors=[built.predictor("age", type="category", levels=levels)]))
 
 
+def ineligible_for_lack_of(column, rows):
+    step = Exclusion(kind="eligibility", reason="A built reason", removed=rows, gaps_in=(column,))
+    return developed(flow=Flow(rows=built.ROWS + rows, exclusions=[step], eligible=built.ROWS))
+
+
 def with_gaps(rows, model=None):
     return developed(model=model or built.model(), cohort=built.cohort(incomplete=rows))
 
@@ -94,7 +100,8 @@ def flexible_events(events):
 
 def validation_events(events, label="External validation (B)"):
     return (
-        f"{label} has {events} events among 1,000 participants. cvaudit's convention asks for 100 with the outcome "
+        f"{label} has 1,000 participants, {events} of them with the outcome. "
+        "cvaudit's convention asks for 100 with the outcome "
         "and 100 without."
     )
 
@@ -122,6 +129,10 @@ FEW_LOST = (
     "allows."
 )
 MANY_LOST = "More than 5% of eligible rows, cvaudit's convention, lacked the outcome or could not be scored."
+FEW_INELIGIBLE = (
+    "Eligibility left out rows that lacked a predictor, but no more than the 5% that cvaudit's convention allows."
+)
+MANY_INELIGIBLE = "Eligibility left out more than 5% of rows, cvaudit's convention, because they lacked a predictor."
 NO_GAPS = "No predictor value is missing."
 FEW_GAPS = "Gaps were filled with single values, in no more than the 5% of rows that cvaudit's convention allows."
 MANY_GAPS = (
@@ -405,6 +416,9 @@ CASES = {
             "N",
             "Rows with a missing predictor were left out.",
         ),
+        development(ineligible_for_lack_of("age", 52), "PY", FEW_INELIGIBLE),
+        development(ineligible_for_lack_of("age", 53), "PN", MANY_INELIGIBLE),
+        development(ineligible_for_lack_of("postcode", 53), "Y", NO_GAPS),
         development(with_gaps(1), "PY", FEW_GAPS),
         development(with_gaps(50), "PY", FEW_GAPS),
         development(with_gaps(51), "PN", MANY_GAPS),

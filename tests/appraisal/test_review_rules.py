@@ -146,8 +146,8 @@ CASES = {
         quiet(sized(required=1000, events_per_parameter=5)),
         fires(
             sized(required=1001),
-            "There are 1,000 participants and 200 events for 10 candidate parameters. Riley's criteria ask for 1,001 "
-            "participants.",
+            "There are 1,000 participants, 200 of them with the outcome, for 10 candidate parameters. "
+            "Riley's criteria ask for 1,001 participants.",
         ),
         quiet(without_riley(events=100)),
         fires(
@@ -168,11 +168,11 @@ CASES = {
         ),
         fires(
             validated(size=built.validation_size(events=99)),
-            "External validation (B) has 99 events among 1,000 participants.",
+            "External validation (B) has 1,000 participants, 99 of them with the outcome.",
         ),
         fires(
             evaluated(validation_size={"evaluation": built.validation_size(events=901)}),
-            "The evaluation cohort has 901 events among 1,000 participants.",
+            "The evaluation cohort has 1,000 participants, 901 of them with the outcome.",
         ),
     ],
     "unexpected-direction": [

@@ -73,6 +73,7 @@ def test_every_number_of_a_comparison_is_a_quantity(name, request):
         compared = appraise(results, Answers())
     # Passages that state the horizon or a formula are found with and without comparators.
     found = set(numbers_from_elsewhere(compared)) - set(numbers_from_elsewhere(alone))
+    found -= {f"{column} = {derived.definition}" for column, derived in results.derived.items()}  # the user's formulas
     assert [passage for passage in found if re.search(r"\d", passage.replace("5 years", ""))] == []
 
 

@@ -47,7 +47,7 @@ def _in_analyses(study: Study, results: Results, model: Model) -> Reasons:
         recipe = analysis.recipe
         own = dict(_in_recipe(plan.model_copy(update=replaced), recipe, varied.model, varied.performance))
         for path in list(in_primary):
-            if path[0] not in replaced and path not in own:
+            if path[0] not in replaced and path not in own and _is_handed_on(path, study.primary.recipe):
                 del in_primary[path]
         for path, why in own.items():
             if path[0] in replaced:
@@ -57,6 +57,12 @@ def _in_analyses(study: Study, results: Results, model: Model) -> Reasons:
         if varied.performance == results.performance:
             yield place, "it gives the same results on the same rows as the primary analysis"
     yield from in_primary.items()
+
+
+def _is_handed_on(path: KeyPath, primary: Recipe) -> bool:
+    """Other analyses inherit only those predictors for which the primary analysis's equation has a term."""
+    is_whole_predictor = path[0] == "predictors" and len(path) == 2
+    return not (is_whole_predictor and primary.model.coefficients)
 
 
 def _in_recipe(written: Recipe, used: Recipe, model: Model, performance: dict[str, Performance]) -> Reasons:

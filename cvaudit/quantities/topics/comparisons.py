@@ -10,6 +10,7 @@ from cvaudit.evidence.term_tests import Information
 from cvaudit.quantities.place import ROOT, Place, main_cohort
 from cvaudit.quantities.precision import PERCENT, THRESHOLD
 from cvaudit.quantities.quantity import Quantity
+from cvaudit.quantities.topics.model import equation
 from cvaudit.quantities.topics.performance import in_set, measures_in, scored
 from cvaudit.quantities.topics.term_tests import joint_test
 from cvaudit.quantities.topics.validation import other_analysis
@@ -25,6 +26,8 @@ def comparisons(results: Results) -> Iterator[Quantity]:
         for name, pairing in comparison.paired.items():
             yield from _pairing(in_set(at.under("paired"), name, results), name, pairing, results)
         yield from _tests(at, comparison)
+        if comparison.model and comparison.model.saved:
+            yield from equation(at.under("model", "saved"), comparison.model.saved)
 
 
 def _pairing(at: Place, name: str, pairing: Pairing, results: Results) -> Iterator[Quantity]:
@@ -33,6 +36,8 @@ def _pairing(at: Place, name: str, pairing: Pairing, results: Results) -> Iterat
     yield from scored(at.under("comparator", group=COMPARATOR), pairing.comparator, measures)
     whole = results.performance.get(name) or results.performance[OwnSet.EVALUATION]
     yield at.count("unpaired", "Participants left out of the comparison", remainder(whole.n, pairing.primary.n))
+    if pairing.filled:
+        yield at.count("filled", "Participants in whom the comparator had a gap to fill", pairing.filled)
     for index, gain in enumerate(pairing.net_benefit):
         yield from _gain(at.under("net_benefit", index), gain)
 

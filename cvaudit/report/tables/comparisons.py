@@ -8,7 +8,7 @@ from cvaudit.evidence.words import how_many, upper_first
 from cvaudit.quantities.catalogue import Branch, catalogue_of
 from cvaudit.quantities.quantity import Quantity
 from cvaudit.quantities.topics.performance import measures_in
-from cvaudit.report.names import the_model
+from cvaudit.report.names import row_noun, the_model
 from cvaudit.report.table import Table, band, row
 from cvaudit.report.tables.cells import INTERVALS_BENEATH, note, stacked, text_of, why_absent
 
@@ -24,7 +24,7 @@ def paired(results: Results, title: str, number: int) -> Table:
     estimates = []
     for name in comparison.fair_sets:
         shared = at.under("paired", name, "primary")
-        size = f"{shared['n'].counted('participant')}, {shared['events'].counted('event')}"
+        size = f"{shared['n'].counted(row_noun(results))}, {shared['events'].counted('event')}"
         rows.append(band(f"{results.set_label(name)}: {size}"))
         for label, ideal, three in _lines(results, at, name, len(comparison.paired[name].net_benefit)):
             estimates += three

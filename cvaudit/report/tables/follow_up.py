@@ -4,7 +4,7 @@ from cvaudit.evidence.results import Results
 from cvaudit.evidence.words import with_unit
 from cvaudit.outcomes.kinds import study_wording
 from cvaudit.quantities.catalogue import Branch, catalogue_of
-from cvaudit.report.names import main_cohort_heading
+from cvaudit.report.names import main_cohort_heading, rows_heading
 from cvaudit.report.table import Cell, Table, row
 from cvaudit.report.tables.cells import ABSENT, note, stacked, why_absent
 
@@ -19,7 +19,7 @@ def by_cohort(results: Results) -> Table:
     cohorts = [catalogue.cohort(name) for name in names]
     followed = [catalogue.under("cohort_follow_up", name) for name in names]
 
-    rows = [row("Participants", *(at["n"].text for at in cohorts))]
+    rows = [row(rows_heading(results), *(at["n"].text for at in cohorts))]
     rows.append(row(f"With the outcome{wording.by_horizon}", *(at["events"].text for at in cohorts), indented=True))
     for key, label in other_fates(results).items():
         rows.append(row(label, *(at[key].text for at in followed), indented=True))

@@ -9,7 +9,7 @@ from cvaudit.evidence.words import listed
 from cvaudit.outcomes.kinds import study_wording
 from cvaudit.quantities.catalogue import Branch, catalogue_of
 from cvaudit.quantities.topics.performance import THRESHOLD_RATES, measures_in
-from cvaudit.report.names import of_model, short_label
+from cvaudit.report.names import of_model, rows_heading, short_label
 from cvaudit.report.table import Cell, Row, Table, band, row
 from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of, why_absent
 
@@ -24,7 +24,7 @@ def overall(results: Results) -> Table:
     sets = [catalogue_of(results).under("performance", name) for name in results.performance]
     wording = study_wording(results)
     rows = [
-        row("Participants", *(at["n"].text for at in sets)),
+        row(rows_heading(results), *(at["n"].text for at in sets)),
         row(f"Events{wording.by_horizon}", *(at["events"].text for at in sets)),
     ]
     measures = measures_in(results)
@@ -52,7 +52,7 @@ def _as_used(results: Results) -> list[Row]:
         at = catalogue_of(results).under("performance", name)
         sets.append(at.under("as_used") if scores.as_used else at)
     rows = [band("As the model would be used, without multiple imputation")]
-    rows.append(row("Participants", *(at["n"].text for at in sets)))
+    rows.append(row(rows_heading(results), *(at["n"].text for at in sets)))
     for key, measure in measures_in(results).items():
         rows.append(row(measure.label, *(stacked(at.get(key)) for at in sets)))
     return rows
@@ -82,7 +82,7 @@ def risk_groups(results: Results) -> Table:
         for index in range(len(scores.curves.risk_groups)):
             rows.append(_risk_group(str(index + 1), groups.under(index)))
             shown.append(groups[index, "observed"])
-    header = row("Risk group", "Participants", "Events", "Mean predicted", "Observed", "95% interval")
+    header = row("Risk group", rows_heading(results), "Events", "Mean predicted", "Observed", "95% interval")
     wording = study_wording(results)
     caption = f"Predicted and observed risk{wording.by_horizon}, in groups from lowest to highest"
     explained = ""

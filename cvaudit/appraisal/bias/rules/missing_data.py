@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from cvaudit.appraisal.bias.case import Case, Suggestions
 from cvaudit.appraisal.rule_message import RuleMessage
+from cvaudit.appraisal.study_facts import ineligible_for_gaps
 from cvaudit.evidence.description import CohortSummary, Exclusion
 from cvaudit.evidence.performance import GapHandling
 
@@ -48,11 +49,29 @@ def missing_values(case: Case) -> Suggestions:
     if not case.model.predictors:
         # The risks came ready-made, so nothing is known of gaps in their predictors.
         return
+    ineligible = _share_ineligible_for_gaps(case)
+    if ineligible > case.limits["incomplete"]:
+        yield "PN", RuleMessage("many_ineligible")
+    elif ineligible:
+        yield "PY", RuleMessage("few_ineligible")
+
+    if _share_incomplete(case.summary):
+        yield from _filled_gaps(case)
+    elif not ineligible:
+        yield "Y", RuleMessage("none")
+
+
+def _share_ineligible_for_gaps(case: Case) -> float:
+    cohort = case.summary
+    flow = case.results.flow
+    lost = sum(step.removed or 0 for step in ineligible_for_gaps(case.results, cohort))
+    return _share_lost(lost, flow.eligible if flow and not cohort.own_extract else cohort.n)
+
+
+def _filled_gaps(case: Case) -> Suggestions:
     incomplete = _share_incomplete(case.summary)
     handling = _handling(case)
-    if incomplete == 0:
-        yield "Y", RuleMessage("none")
-    elif case.model.indicators:
+    if case.model.indicators:
         yield "PN", RuleMessage("indicators")
     elif handling is GapHandling.IMPUTED:
         yield "Y", RuleMessage("imputed_here" if case.validating else "imputed")
