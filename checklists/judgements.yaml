@@ -154,6 +154,7 @@ coding:
   says:
     continuous: The analysis cut no continuous predictor into groups, and took categories as the extract gave them.
     banded: The levels of {$columns} look like bands of a continuous measurement.
+    cut: The study's derived columns cut {$columns} into groups.
     unchanged: The same definitions, transformations and knots were applied unchanged.
     as_written: The model was applied as written. That the extract's columns mean what the original's did is not known.
 
@@ -162,13 +163,13 @@ all_analysed:
   part: Everyone analysed
   rule: all_analysed
   limits:
-    lost: 0.05  # largest share of eligible rows that may lack the outcome or go unscored
+    lost: 0.05  # largest share of eligible rows that may be left out of the analysis
   says:
     all: No eligible row lacked the outcome or went unscored. Losses before the extract was made are not known.
     few: >-
-      Some eligible rows lacked the outcome or could not be scored, but no more than the {$lost} that cvaudit's
-      convention allows.
-    many: More than {$lost} of eligible rows, cvaudit's convention, lacked the outcome or could not be scored.
+      Some eligible rows were left out, for a missing value or because they could not be scored, but no more than the {$lost} that
+      cvaudit's convention allows.
+    many: More than {$lost} of eligible rows, cvaudit's convention, were left out, for a missing value or because they could not be scored.
 
 missing_values:
   ask: Were missing values dealt with soundly?

@@ -194,6 +194,32 @@ validation-too-small:
   action: Read its intervals and not its point estimates, and validate on a larger cohort.
   limitation: A validation cohort is smaller than precise estimates of calibration and discrimination need.
 
+other-outcome:
+  title: The model may have been made for another outcome
+  topic: outcome
+  seen: The model's file says that it predicts “{$made_for}”, and it is judged here against “{$judged_by}”.
+  why: A model says nothing of an outcome that it was not made for, however it scores.
+  action: Check that the two are the same outcome. If they are, give the column the model's label in the schema.
+  limitation: The outcome here may not be the one that the model was made to predict.
+
+other-scale:
+  title: A predictor seems to be on another scale in validation
+  topic: predictors
+  seen: "{$label}: three quarters or more of the values of {$columns} lie beyond the range that is usual for the model."
+  why: Another unit gives wrong risks that look like miscalibration. If the unit is right, the model is extrapolating.
+  action: Compare the units and the methods of measurement before reading the results or updating the model.
+  limitation: In validation, a predictor lay largely outside the range for which the model was made.
+
+fitted-to-cohort:
+  title: The model seems to have been fitted to its validation data
+  topic: analysis
+  limits:
+    closeness: 0.0001  # of the ratio to 1, in widths of its interval; chance gives this once in 3,000 cohorts or less
+  seen: "{$label}: the model expects just as many events as there were, more exactly than chance would allow."
+  why: A model that was fitted or recalibrated on these patients is flattered by them, and no correction was made.
+  action: Find out what data the model was made from, and validate it on other patients.
+  limitation: The model may have been fitted to the patients on whom it was evaluated, which would bias its performance upwards.
+
 miscalibrated:
   title: Risks are miscalibrated in validation
   topic: applicability

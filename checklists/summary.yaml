@@ -12,7 +12,7 @@ conclusion:
     split: In internal validation, on rows held out of the same data ({$set}), {$model} has an AUC of {performance.$set.auc}{$at_horizon}.
     cohorts: Across {$number} validation cohorts, {$model}'s AUC{$at_horizon} runs from {performance.$lowest.auc} to {performance.$highest.auc}.
     cohorts_with_main: Across {$number} cohorts, {$model}'s AUC{$at_horizon} runs from {performance.$lowest.auc} to {performance.$highest.auc}.
-  # For each leading validation set: one of the first three, and one of the last two if the slope is off.
+  # For each leading validation set: one of the first three, and one of the last three if the slope is off.
   calibration:
     too_high: >-
       Its risks were too high, by {performance.$set.risk_gap} percentage points on average: the mean predicted
@@ -25,6 +25,7 @@ conclusion:
     within_chance: >-
       The mean predicted risk{$by_horizon} was {performance.$set.mean_risk} against
       {performance.$set.observed_risk|%} observed, a difference that chance could explain.
+    not_rising: Observed risk did not rise with predicted risk, and the calibration slope was {performance.$set.calibration_slope}.
     too_extreme: The risks were spread too widely, with a calibration slope of {performance.$set.calibration_slope}.
     too_alike: The risks were spread too narrowly, with a calibration slope of {performance.$set.calibration_slope}.
   # Where several cohorts lead, these begin each one's calibration.
@@ -43,6 +44,10 @@ conclusion:
   reach:
     - checks: [outcome-leak]
       says: Until a leak of the outcome is ruled out, these figures should not be relied on.
+    - checks: [other-scale]
+      says: A predictor seems to be on another scale in validation, so those figures should not be relied on until that is explained.
+    - checks: [fitted-to-cohort]
+      says: The model seems to have been fitted to these very patients, so this may be no independent validation.
     - checks: [censoring-ignored]
       says: Censoring was not allowed for, so its risks and their calibration should not be relied on.
     - checks: [no-better-than-null]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def select(study: Study, eligibility: Sequence[Condition], main: Cohort, externa
         raise CvauditError("validation.cohorts", "Every eligible row is held out.", "Narrow the 'where' conditions.")
 
     validation = {}
-    notes = _notes(study, eligibility, eligible, development)
+    notes = _notes(study, eligibility, eligible, development) + _notes_on_sharing(held_out)
     for name in study.plan.validation.cohorts:
         if name in held_out:
             validation[name] = _held_out(eligible.where(held_out[name]), development)
@@ -110,6 +111,14 @@ def _external(study: Study, name: str, branch: Branch, development: Cohort) -> t
 def _without_shared(branch: Branch, shared: Mask) -> Branch:
     people = len(np.unique(branch.cohort.people[shared]))
     return replace(branch, shared_patients=people).without(shared, "overlap", "Also in the development cohort")
+
+
+def _notes_on_sharing(held_out: dict[str, Mask]) -> tuple[str, ...]:
+    notes = []
+    for first, second in combinations(held_out, 2):
+        if (held_out[first] & held_out[second]).any():
+            notes.append(f"Some rows are in both “{first}” and “{second}”, so those are not independent validations.")
+    return tuple(notes)
 
 
 def _notes(study: Study, eligibility: Sequence[Condition], eligible: Cohort, development: Cohort) -> tuple[str, ...]:

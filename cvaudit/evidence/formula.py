@@ -71,6 +71,8 @@ class Step(Evidence):
 
 Formula = tuple[Step, ...]
 
+_ORDER_COMPARISONS = (Operation.BELOW, Operation.AT_MOST, Operation.ABOVE, Operation.AT_LEAST)
+
 
 def columns_in(formula: Iterable[Step]) -> tuple[str, ...]:
     """Each once, in the order written."""
@@ -83,6 +85,27 @@ def restated_column(formula: Formula) -> str | None:
     if operations in ([Operation.COLUMN, Operation.NUMBER, Operation.POWER], [Operation.LEVEL]):
         return formula[0].column
     return None
+
+
+class ColumnRoles(NamedTuple):
+    cut: set[str]  # compared with a cut-point
+    continuous: set[str]  # its value reaches the result, and not only through a comparison
+
+
+def column_roles(formula: Formula) -> ColumnRoles:
+    """A column can have both, as age has in `if(age > 50, age - 50, 0)`."""
+    cut: set[str] = set()
+    waiting: list[set[str]] = []  # for each value, the columns that it varies with continuously
+    for step in formula:
+        start = len(waiting) - step.operation.operands
+        columns = set[str]().union(*waiting[start:])
+        if step.operation is Operation.COLUMN:
+            columns = {str(step.column)}
+        if step.operation in _ORDER_COMPARISONS:
+            cut |= columns
+            columns = set()
+        waiting[start:] = [columns]
+    return ColumnRoles(cut, waiting[0])
 
 
 def gives_one_value(formula: Formula) -> bool:

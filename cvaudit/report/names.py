@@ -40,6 +40,13 @@ def cohort_name(results: Results, name: str = OwnSet.DEVELOPMENT) -> str:
     return "the development cohort" if results.develops else "the evaluation cohort"
 
 
+def set_with_unscored(results: Results, cohort: str) -> str | None:
+    """The cohort's key in `performance`, if the model could not score all of its rows."""
+    name = cohort if cohort in results.cohorts else OwnSet.EVALUATION.value
+    scores = results.performance.get(name)
+    return name if scores and scores.unscored else None
+
+
 def row_noun(results: Results) -> str:
     """What one analysed row is called."""
     return "record" if results.has_repeat_patients else "participant"

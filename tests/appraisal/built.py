@@ -172,7 +172,7 @@ def scores(**changes):
         "null_brier": 0.16,
         "ipa": estimate(0.125),
         "calibration_slope": estimate(1),
-        "oe": estimate(1),
+        "oe": estimate(1.0002),  # exactly 1 would be a sign that the model was fitted to these rows
         "curves": Curves(calibration=Curve(x=(0, 1), y=(0, 1))),
     }
     return build(Performance, defaults, changes)

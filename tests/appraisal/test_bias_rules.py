@@ -9,11 +9,14 @@ from cvaudit.appraisal.bias.case import Case
 from cvaudit.appraisal.bias.rules import RULES
 from cvaudit.appraisal.bias.suggestions import suggested_answer
 from cvaudit.evidence.cohort_definition import Span
+from cvaudit.evidence.derived import DerivedSummary
 from cvaudit.evidence.description import Exclusion, Flow
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.performance import Curves, GapHandling, RiskGroup
 from cvaudit.evidence.provenance import PlanChange
 from cvaudit.evidence.results import Results
+from cvaudit.study.derived import Definition, with_derivations
+from cvaudit.study.schema import Schema
 from tests.appraisal import built
 from tests.appraisal.built import CENSORING_SENTENCES as CENSORING
 from tests.appraisal.built import UNKNOWN, developed, evaluated, over_time, validated, without_bootstrap
@@ -64,6 +67,14 @@ def with_levels(*levels):
 def ineligible_for_lack_of(column, rows):
     step = Exclusion(kind="eligibility", reason="A built reason", removed=rows, gaps_in=(column,))
     return developed(flow=Flow(rows=built.ROWS + rows, exclusions=[step], eligible=built.ROWS))
+
+
+def with_derived_from_age(text, keeps_age=False):
+    schema = with_derivations(Schema(columns={"age": {"type": "number"}}), {"old": Definition(formula=text)})
+    formula = schema.derived["old"].formula
+    derived = DerivedSummary(label="Old", type="number", definition=text, uses=["age"], formula=formula)
+    predictors = [built.predictor("old", is_derived=True), built.predictor("age", is_source_only=not keeps_age)]
+    return developed(model=built.model(predictors=predictors), derived={"old": derived})
 
 
 def with_gaps(rows, model=None):
@@ -124,11 +135,10 @@ BANDED = "The levels of Age look like bands of a continuous measurement."
 NOT_SCREENED = "All 10 candidate parameters entered together. Screening before the study file was written is not known."
 REPLANNED = "The predictors differ from those of the first plan in the trail, so results may have guided the choice."
 NONE_LOST = "No eligible row lacked the outcome or went unscored. Losses before the extract was made are not known."
-FEW_LOST = (
-    "Some eligible rows lacked the outcome or could not be scored, but no more than the 5% that cvaudit's convention "
-    "allows."
-)
-MANY_LOST = "More than 5% of eligible rows, cvaudit's convention, lacked the outcome or could not be scored."
+LEFT_OUT = "were left out, for a missing value or because they could not be scored"
+FEW_LOST = f"Some eligible rows {LEFT_OUT}, but no more than the 5% that cvaudit's convention allows."
+MANY_LOST = f"More than 5% of eligible rows, cvaudit's convention, {LEFT_OUT}."
+AGE_IS_CUT = "The study's derived columns cut Age into groups."
 FEW_INELIGIBLE = (
     "Eligibility left out rows that lacked a predictor, but no more than the 5% that cvaudit's convention allows."
 )
@@ -320,6 +330,10 @@ CASES = {
     "coding": [
         development(developed(), "PY", CONTINUOUS),
         development(with_levels("0", "1", "2+"), "PY", CONTINUOUS),
+        development(with_derived_from_age("age >= 60"), "PN", AGE_IS_CUT),
+        development(with_derived_from_age("if(age < 50, 0, if(age / 10 < 7, 1, 3))"), "PN", AGE_IS_CUT),
+        development(with_derived_from_age("if(age > 50, age - 50, 0)"), "PY", CONTINUOUS),
+        development(with_derived_from_age("age >= 60", keeps_age=True), "PY", CONTINUOUS),
         development(with_levels("40-49", "50 to 59"), "PN", BANDED),
         development(with_levels("<40", "middle", "80+"), "PN", BANDED),
         development(with_levels("(40, 50]", "≥ 50"), "PN", BANDED),
@@ -395,6 +409,9 @@ CASES = {
         development(developed(flow=built.flow(without_outcome=51, eligible=949)), "PN", MANY_LOST),
         development(
             developed(cohort=built.cohort(n=949, exclusions=built.excluded("no-outcome", 51))), "PN", MANY_LOST
+        ),
+        development(
+            developed(cohort=built.cohort(n=949, exclusions=built.excluded("incomplete", 51))), "PN", MANY_LOST
         ),
         validation(validated(performance=built.scores(n=950, unscored={"a gap": 25, "a level": 25})), "PY", FEW_LOST),
         validation(validated(performance=built.scores(n=949, unscored={"a gap": 25, "a level": 26})), "PN", MANY_LOST),

@@ -7,12 +7,13 @@ import pytest
 from cvaudit.appraisal import instruments
 from cvaudit.appraisal.appraise import appraise
 from cvaudit.appraisal.review.rules import RULES
-from cvaudit.evidence.base import Estimate
+from cvaudit.evidence.base import Estimate, Quartiles
+from cvaudit.evidence.description import Characteristic, CharacteristicsTable, GroupSummary
 from cvaudit.evidence.model import Explanation
 from cvaudit.evidence.performance import SensitivityResult
 from cvaudit.evidence.proportional_hazards import HazardTrends, PredictorTrend, ProportionalHazards, TrendTest
 from cvaudit.evidence.results import Results
-from cvaudit.evidence.saved_model import Factor, Term
+from cvaudit.evidence.saved_model import Factor, ModelInput, Term
 from cvaudit.study.answers import Answers
 from tests.appraisal import built
 from tests.appraisal.built import CENSORING_SENTENCES as CENSORING
@@ -91,6 +92,27 @@ def with_gaps(rows, **changes):
 def lacking_urea(in_development, in_validation, **changes):
     tables = {"development": built.table_one(urea=in_development), "B": built.table_one(urea=in_validation)}
     return validated(developed(table_one=tables, **changes))
+
+
+def with_ages(lower, upper, saved=True, **cohort):
+    """The quartiles of age in validation. In development they are 50 and 70, and the usual range is 20 to 90."""
+
+    def table(lower, upper):
+        quartiles = Quartiles(lower=lower, median=(lower + upper) / 2, upper=upper)
+        ages = {"all": GroupSummary(recorded=built.ROWS, missing=0, quartiles=quartiles)}
+        row = Characteristic(column="age", label="Age", type="number", groups=ages)
+        return CharacteristicsTable(sizes={"all": built.ROWS}, rows=[row])
+
+    age = ModelInput(name="age", label="Age", type="number", usual=(20, 90))
+    model = built.model(saved=built.model().saved.model_copy(update={"inputs": (age,)})) if saved else built.forest()
+    study = developed(model=model, table_one={"development": table(50, 70), "B": table(lower, upper)})
+    return validated(study, summary=built.cohort("external", **cohort))
+
+
+OTHER_SCALE = (
+    "External validation (B): three quarters or more of the values of Age lie beyond the range that is usual for "
+    "the model."
+)
 
 
 def imputed(oe, **model):
@@ -271,6 +293,32 @@ CASES = {
         quiet(with_gaps(201, model=built.imputed_model())),
         quiet(with_gaps(201, sensitivity=sensitivity(built.imputed_model()))),
         quiet(evaluated(cohort=built.cohort("evaluation", incomplete=201))),
+    ],
+    "other-outcome": [
+        quiet(evaluated(design=built.design(outcome="death"))),
+        quiet(evaluated(model=built.column_of_risks(), design=built.design(outcome="Relapse"))),
+        fires(
+            evaluated(design=built.design(outcome="Relapse")),
+            "The model's file says that it predicts “Death”, and it is judged here against “Relapse”.",
+        ),
+    ],
+    "other-scale": [
+        quiet(with_ages(5, 20)),
+        quiet(with_ages(90, 99)),
+        fires(with_ages(5, 19), OTHER_SCALE),
+        fires(with_ages(600, 840), OTHER_SCALE),
+        quiet(with_ages(91, 99, where="age > 90")),
+        quiet(with_ages(100, 110, saved=False)),
+        fires(with_ages(101, 110, saved=False), OTHER_SCALE),
+    ],
+    "fitted-to-cohort": [
+        quiet(evaluated(scores(oe=estimate(1.0001)))),
+        quiet(validated(performance=scores(oe=estimate(1.0)))),
+        fires(
+            evaluated(scores(oe=estimate(1.000001))),
+            "The evaluation cohort: the model expects just as many events as there were, more exactly than chance "
+            "would allow.",
+        ),
     ],
     "absent-in-validation": [
         quiet(lacking_urea(250, 749)),

@@ -77,6 +77,15 @@ CONCLUSIONS = {
             RECALIBRATE,
         ],
     ),
+    "risks in the wrong order": (
+        validated(performance=scores(calibration_slope=estimate(-0.8))),
+        [
+            EXTERNAL,
+            "Observed risk did not rise with predicted risk, and the calibration slope was −0.800 (95% CI −0.850 to",
+            "−0.750).",
+            RECALIBRATE,
+        ],
+    ),
     "risks too alike": (
         validated(performance=scores(calibration_slope=estimate(1.5))),
         [

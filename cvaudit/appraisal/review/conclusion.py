@@ -74,7 +74,7 @@ def _calibration(results: Results, shown: Results) -> list[str]:
         scores = results.performance[name]
         keys = [_level(scores.oe)]
         if validated and differs_from_one(scores.calibration_slope, tolerance, looks):
-            keys.append("too_extreme" if (scores.calibration_slope.estimate or 0) < 1 else "too_alike")
+            keys.append(_spread(scores.calibration_slope))
         passage = " ".join(cite(wording[key], shown, set=name, **outcome_words(shown)) for key in keys)
         if len(validated) > 1:
             passage = f"{_place(name, shown)} {lower_first(passage)}"
@@ -129,6 +129,12 @@ def _level(ratio: Estimate) -> str:
     if not differs_from_one(ratio):
         return "within_chance"
     return "too_low" if (ratio.estimate or 0) > 1 else "too_high"
+
+
+def _spread(slope: Estimate) -> str:
+    if (slope.estimate or 0) <= 0:
+        return "not_rising"
+    return "too_extreme" if (slope.estimate or 0) < 1 else "too_alike"
 
 
 def _has_mean_auc_of_sites(results: Results) -> bool:

@@ -32,7 +32,8 @@ class Box:
     centre: float
     top: float
     width: float
-    lines: list[str]  # the first is bold
+    texts: list[str]
+    lines: list[str]  # the texts, wrapped to its width; the first is bold
     is_highlighted: bool
 
     @property
@@ -61,7 +62,7 @@ class Diagram:
         lines = []
         for text in texts:
             lines += textwrap.wrap(text, int(width * LETTERS_ACROSS), max_lines=MAX_LINES_PER_TEXT)
-        box = Box(centre, top, width, lines, is_highlighted)
+        box = Box(centre, top, width, texts, lines, is_highlighted)
         self.boxes.append(box)
         return box
 
@@ -69,7 +70,7 @@ class Diagram:
         self.arrows.append((start, end))
 
     def in_words(self) -> str:
-        return " ".join(f"{', '.join(box.lines)}." for box in self.boxes)
+        return " ".join(f"{', '.join(box.texts)}." for box in self.boxes)
 
     def draw(self, canvas: Canvas) -> None:
         canvas.set_layout_engine(None)

@@ -11,6 +11,7 @@ from cvaudit.outcomes.kinds import study_wording
 from cvaudit.quantities.catalogue import Branch, catalogue_of
 from cvaudit.report.figure import Figure
 from cvaudit.report.figures.diagram import Box, Diagram, Point
+from cvaudit.report.names import set_with_unscored
 from cvaudit.report.tables.build import step_words
 from cvaudit.report.tables.cells import events_in
 from cvaudit.report.tables.follow_up import other_fates
@@ -157,6 +158,10 @@ def _cohort(results: Results, name: str, title: str, summary: CohortSummary) -> 
             outcomes.append(f"{label}: {catalogue['cohort_follow_up', name, key].text}")
     else:
         outcomes = [f"{events_in(at)} with the outcome", f"{at['non_events'].text} without"]
+    if scored_set := set_with_unscored(results, name):
+        scores = catalogue.under("performance", scored_set)
+        for reason in results.performance[scored_set].unscored:
+            outcomes.append(f"Not scored, as {reason}: {scores['unscored', reason].text}")
     return _Cohort(title, summary, at, outcomes, _built(results, name) if summary.own_extract else None)
 
 

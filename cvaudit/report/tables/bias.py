@@ -10,6 +10,7 @@ from cvaudit.evidence.sets import OwnSet
 from cvaudit.evidence.words import listed, lower_first
 from cvaudit.measures.measure import Measure
 from cvaudit.quantities.catalogue import catalogue_of
+from cvaudit.report.names import set_with_unscored
 from cvaudit.report.table import Cell, Row, Table, band, row
 from cvaudit.report.tables.cells import events_in
 
@@ -43,7 +44,8 @@ def cohorts_at_a_glance(results: Results, checklists: Checklists, measure: Measu
     catalogue = catalogue_of(results)
     rows = []
     for cohort, label, older, newer in _rated_by_both(checklists):
-        at = catalogue.cohort(cohort)
+        scored_set = set_with_unscored(results, cohort)
+        at = catalogue.under("performance", scored_set) if scored_set else catalogue.cohort(cohort)
         size = [at["n"].text, events_in(at)]
         by_probast = _rating(older.overall) if older else Cell("")
         if cohort != OwnSet.DEVELOPMENT:

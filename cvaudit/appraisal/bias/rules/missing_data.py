@@ -32,8 +32,9 @@ def _shares_lost(case: Case) -> list[float]:
 
 
 def _unusable(exclusions: Iterable[Exclusion]) -> int:
-    """The rows without an outcome, or for which a derived predictor is undefined."""
-    return sum(exclusion.removed or 0 for exclusion in exclusions if exclusion.kind in ("no-outcome", "undefined"))
+    """The rows without an outcome, with an undefined derived predictor, or left out for a gap."""
+    kinds = ("no-outcome", "undefined", "incomplete")
+    return sum(exclusion.removed or 0 for exclusion in exclusions if exclusion.kind in kinds)
 
 
 def _share_lost(lost: int, kept: int | None) -> float:

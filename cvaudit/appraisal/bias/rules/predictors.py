@@ -7,6 +7,7 @@ from cvaudit.appraisal.bias.rules.timing import known_in_time
 from cvaudit.appraisal.rule_message import RuleMessage
 from cvaudit.appraisal.study_facts import flagged_predictors
 from cvaudit.evidence.finding_codes import FindingCode
+from cvaudit.evidence.formula import column_roles
 from cvaudit.evidence.model import PredictorUse
 from cvaudit.evidence.provenance import PlanChange
 from cvaudit.evidence.words import listed
@@ -46,10 +47,27 @@ def coding(case: Case) -> Suggestions:
             yield "PY", RuleMessage("as_written")
         return
     banded = [predictor.label for predictor in case.model.predictors if _is_banded(predictor)]
+    cut = _cut_by_formulas(case)
     if banded:
         yield "PN", RuleMessage("banded", {"columns": listed(banded)})
-    else:
+    if cut:
+        yield "PN", RuleMessage("cut", {"columns": listed(cut)})
+    if not banded and not cut:
         yield "PY", RuleMessage("continuous")
+
+
+def _cut_by_formulas(case: Case) -> list[str]:
+    """The labels of the measurements that reach the model only as being above or below some value."""
+    cut: set[str] = set()
+    continuous: set[str] = set()
+    for predictor in case.model.candidates:
+        if derived := case.results.derived.get(predictor.name):
+            roles = column_roles(derived.formula)
+            cut |= roles.cut
+            continuous |= roles.continuous
+        else:
+            continuous.add(predictor.name)
+    return [use.label for use in case.model.predictors if use.is_numeric and use.name in cut - continuous]
 
 
 def _is_banded(predictor: PredictorUse) -> bool:

@@ -14,6 +14,7 @@ from cvaudit.appraisal.review.rules import (
     proportional_hazards,
     sample_size,
     subgroups,
+    transport,
     validation,
 )
 from cvaudit.appraisal.rule_message import Limits, RuleMessage
@@ -34,6 +35,9 @@ RULES: dict[str, Callable[[Results, Model, Limits], Iterator[RuleMessage]]] = {
     "fill-miscalibrates": missing_data.fill_miscalibrates,
     "no-better-than-null": performance.no_better_than_null,
     "class-weights-miscalibrate": performance.class_weights_miscalibrate,
+    "other-outcome": transport.other_outcome,
+    "other-scale": transport.other_scale,
+    "fitted-to-cohort": transport.fitted_to_cohort,
     "miscalibrated": performance.miscalibrated,
     "sites-differ": performance.sites_differ,
     "no-net-benefit": performance.no_net_benefit,
