@@ -29,6 +29,7 @@ conclusion:
     too_alike: The risks were spread too narrowly, with a calibration slope of {performance.$set.calibration_slope}.
   # Where several cohorts lead, these begin each one's calibration.
   in_main_cohort: In the evaluation cohort,
+  in_development: In the development cohort,
   in_cohort: In {$kind} validation ({$set}),
   # This begins it where the calibration is the apparent one, and another set leads.
   uncorrected: In the development cohort, without correction for optimism,

@@ -5,6 +5,7 @@ from cvaudit.appraisal.approval import approval_scope
 from cvaudit.appraisal.bias.assessment import assess_all
 from cvaudit.appraisal.bias.assessor import Assessor
 from cvaudit.appraisal.bias.overall import differences
+from cvaudit.appraisal.computed import withheld_facts
 from cvaudit.appraisal.original_table import original_table
 from cvaudit.appraisal.readiness import readiness
 from cvaudit.appraisal.reporting import author_statements, fill_checklist
@@ -45,7 +46,7 @@ def _appraised(results: Results, model: Model, answers: Answers, shown: Results)
     writing, writing_problems = authors_writing(results, shown, answers)
     assessor = Assessor(results, shown, answers)
     assessments = assess_all(assessor)
-    checklists = _checklists(results, answers, statements, assessments, reworded_facts(writing))
+    checklists = _checklists(results, shown, answers, statements, assessments, reworded_facts(writing))
     fired = fired_checks(model, assessor, assessments)
     approval = approval_scope(results, answers.approval)
     probast = assessments[instruments.PROBAST]
@@ -72,7 +73,9 @@ def _without_hidden_groups(results: Results, shown: Results) -> Results:
         for column, groups in shown.performance[name].subgroups.items():
             named = [level for level, group in groups.items() if _can_be_named(group)]
             subgroups[column] = {level: scores.subgroups[column][level] for level in named}
-        performance[name] = scores.model_copy(update={"subgroups": subgroups})
+        # For a model of a few groups, a verdict at each threshold would bracket a group's event rate.
+        thresholds = () if shown.withheld.measures else scores.thresholds
+        performance[name] = scores.model_copy(update={"subgroups": subgroups, "thresholds": thresholds})
     clusters = results.clusters
     if clusters and shown.clusters:
         named = [site for site, group in shown.clusters.sites.items() if _can_be_named(group)]
@@ -86,12 +89,16 @@ def _can_be_named(group: Measures) -> bool:
 
 def _checklists(
     results: Results,
+    shown: Results,
     answers: Answers,
     statements: dict[str, Statement],
     assessments: dict[str, Assessment],
     reworded: dict[str, bool],
 ) -> Checklists:
-    reporting = {name: fill_checklist(name, results, statements, answers, reworded) for name in instruments.REPORTING}
+    withheld = withheld_facts(results, shown)
+    reporting = {}
+    for name in instruments.REPORTING:
+        reporting[name] = fill_checklist(name, results, statements, answers, reworded, withheld)
     probast = assessments[instruments.PROBAST]
     first_column = next(iter(probast.columns.values()))
     return Checklists(

@@ -145,6 +145,7 @@ class ConclusionWording(Wording):
     sites: str
     sites_unimputed: str
     in_main_cohort: str
+    in_development: str
     uncorrected: str
     in_cohort: str
     hidden: str

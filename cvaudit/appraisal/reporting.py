@@ -1,6 +1,7 @@
 """Fills the reporting checklists. An item is reported only when the report holds every fact that it asks for."""
 
 import re
+from collections.abc import Collection
 
 from cvaudit.appraisal import instruments
 from cvaudit.appraisal.computed import is_computed
@@ -62,19 +63,27 @@ def _usable_text(written: str, fact: Fact, shown: Results) -> tuple[str | None, 
 
 
 def fill_checklist(
-    name: str, results: Results, statements: dict[str, Statement], answers: Answers, reworded: dict[str, bool]
+    name: str,
+    results: Results,
+    statements: dict[str, Statement],
+    answers: Answers,
+    reworded: dict[str, bool],
+    withheld: Collection[str] = (),
 ) -> dict[str, ReportingItem]:
-    """`reworded` has the facts whose paragraph the authors replaced, and whether they say that theirs holds each."""
+    """`reworded` has the facts whose paragraph the authors replaced, and whether they say that theirs holds each.
+
+    `withheld` are the facts that the run supplies and its pack does not.
+    """
     manuscript_pages = answers.pages.get(name) or {}
     checklist = {}
     for item in instruments.reporting_instrument(name).items:
-        filled = _fill_item(item, results, statements, reworded)
+        filled = _fill_item(item, results, statements, reworded, withheld)
         checklist[item.id] = filled.model_copy(update={"manuscript_pages": manuscript_pages.get(item.id)})
     return checklist
 
 
 def _fill_item(
-    item: Item, results: Results, statements: dict[str, Statement], reworded: dict[str, bool]
+    item: Item, results: Results, statements: dict[str, Statement], reworded: dict[str, bool], withheld: Collection[str]
 ) -> ReportingItem:
     facts = worded_facts(results)
     kind_of_study = _DUE_WHEN[item.applies]
@@ -89,7 +98,8 @@ def _fill_item(
     set_aside = [key for key in answered if not statements[key].applies]
     # An answer for the title or abstract is printed within a generated paragraph, and goes when that is replaced.
     printed_apart = [key for key in answered if SECTIONS[facts[key].section].part]
-    supplied = [key for key in due if key in answered or is_computed(facts[key], results)]
+    computed = [key for key in due if is_computed(facts[key], results) and key not in withheld]
+    supplied = [key for key in due if key in answered or key in computed]
     replaced = [key for key in supplied if key in reworded and key not in printed_apart]
     held = [key for key in supplied if key not in replaced or reworded[key]]
     on_authors_word = tuple(facts[key].label for key in replaced if reworded[key])

@@ -107,6 +107,9 @@ def release(
         list[int] | None,
         Option(help="The ledger line of an earlier pack that no reader of this one can have. Repeatable."),
     ] = None,
+    allow_counts_only: Annotated[
+        bool, Option("--allow-counts-only", help="Make a pack even if no result of the model can safely be in it.")
+    ] = False,
     formats: Formats = "html,pdf,docx",
     key: Annotated[Path | None, Option(help="An Ed25519 private key to sign the pack with.")] = None,
     by: Annotated[str, Option(help="Who releases it, and signs it if there is a key.")] = "",
@@ -121,6 +124,7 @@ def release(
             round_to=round_to,
             accept_text=accept_text or (),
             ignore_pack=ignore_pack or (),
+            allow_counts_only=allow_counts_only,
             formats=formats,
             by=by,
             role=role,

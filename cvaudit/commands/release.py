@@ -15,6 +15,7 @@ from cvaudit.digests import file_digest
 from cvaudit.disclosure.policy import Policy
 from cvaudit.disclosure.protection import protection
 from cvaudit.disclosure.typed_text import masked_waivers, needless_phrases, refuse_typed_counts
+from cvaudit.disclosure.withholding import has_counts_only
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.results import Results
 from cvaudit.pipeline.answer_files import kept_answers
@@ -48,6 +49,7 @@ def release(
     round_to: int = 1,
     accept_text: Collection[str] | str = (),
     ignore_pack: Collection[int] | int = (),
+    allow_counts_only: bool = False,
     formats: Collection[str] | str = FORMATS,
     by: str = "",
     role: str = "",
@@ -58,6 +60,7 @@ def release(
 
     `round_to` rounds the other counts. `accept_text` are phrases whose numbers only happen to equal hidden counts.
     It is made safe beside the trail's earlier packs, except those whose ledger lines are in `ignore_pack`.
+    Parts of the model are withheld where need be. `allow_counts_only` lets that go so far that no result of it is left.
     """
     formats = chosen_formats(formats)
     recorded = Recorded.open_report(folder)
@@ -70,7 +73,7 @@ def release(
     accepted = [accept_text] if isinstance(accept_text, str) else list(accept_text)
     ignored = [ignore_pack] if isinstance(ignore_pack, int) else sorted(set(ignore_pack))
     earlier = released_packs(recorded, ignored, threshold)
-    safe, screen, hidden, hints = protection(results, threshold, round_to, accepted, earlier.packs)
+    safe, screen, hidden, hints = protection(results, threshold, round_to, accepted, earlier.packs, allow_counts_only)
     refuse_typed_counts(results, answers.model_dump(), screen)
     uses = tuple(screen.with_masked_waiver(use) for use in recorded.unapproved_uses)
     shown = with_unapproved_uses(appraise(results, answers, safe), uses)
@@ -85,6 +88,8 @@ def release(
         command += f" --accept-text {shlex.quote(phrase)}"
     for line in ignored:
         command += f" --ignore-pack {line}"
+    if allow_counts_only:
+        command += " --allow-counts-only"
     entry = Entry(
         event="release",
         command=command,
@@ -98,6 +103,8 @@ def release(
     notices = [*publication.notices, *earlier.notices, *masked_waivers(results, recorded.unapproved_uses, screen)]
     notices += needless_phrases(results, answers.model_dump(), screen)
     notices += hints
+    if allow_counts_only and not has_counts_only(safe):
+        notices.append("No effect: --allow-counts-only, because this pack has results of the model.")
     if role and not key:
         notices.append("No effect: --role, because a pack is signed only with --key.")
     if shown.readiness and shown.readiness.draft:

@@ -13,7 +13,9 @@ from cvaudit.evidence.term_tests import JointTest
 def _rests_on_hidden_counts(predictors: tuple[str, ...] | None, context: Context, is_competing: bool = False) -> bool:
     """`predictors` are some of the primary model's, or None for all of them."""
     model = context.results.model
-    if model is None or context.at("performance", OwnSet.APPARENT.value).hides_size:
+    if model is None or model.withheld.fit or model.withheld.measures:
+        return True
+    if context.at("performance", OwnSet.APPARENT.value).hides_size:
         return True
     telling = predictors_with_hidden_counts(model, context, inf, is_competing)
     return bool(telling if predictors is None else telling.intersection(predictors))

@@ -69,8 +69,13 @@ class Context:
         return self.hides("n", "events")
 
     @property
-    def hides_performance(self) -> bool:
+    def has_small_outcome(self) -> bool:
+        """Whether few people in the group that was scored have, or lack, the outcome."""
         return self.is_small("n", "events", "non_events")
+
+    @property
+    def hides_performance(self) -> bool:
+        return self.has_small_outcome or self.results.withheld.measures
 
 
 # A new value for each field that names the function. Counts stay true in it, since they are hidden afterwards.

@@ -16,7 +16,9 @@ from cvaudit.disclosure.counts.same_patients import counterparts, matches
 from cvaudit.disclosure.counts.scores import RANKS
 from cvaudit.disclosure.counts.whole_table import count_table
 from cvaudit.disclosure.trimming import trimmed
+from cvaudit.disclosure.withholding import NOTHING, choices, without
 from cvaudit.evidence.results import Results
+from cvaudit.evidence.withholding import Withholding
 
 _MARK_LENGTH = 10  # hexadecimal digits
 
@@ -26,7 +28,12 @@ class EarlierPack(NamedTuple):
     folder: str  # from which it was released
     results: Results  # that folder's, with their true counts
     threshold: int
-    hidden: Set[str]  # the marks of the counts that it did not show
+    hidden: Set[str]  # the marks of the counts that it did not show, and of what it withheld
+
+    @property
+    def withheld(self) -> Withholding:
+        marked = [choice for choice in choices(self.results) if mark_of_withholding(choice) in self.hidden]
+        return marked[0] if marked else NOTHING
 
 
 class Counted(NamedTuple):
@@ -43,6 +50,12 @@ def marks(cells: Iterable[Cell]) -> set[str]:
 
 def _mark(cell: Cell) -> str:
     return hashlib.sha256(f"{cell.name}; {cell.counts_people}".encode()).hexdigest()[:_MARK_LENGTH]
+
+
+def mark_of_withholding(withheld: Withholding) -> str:
+    """The ledger keeps it among those of the counts."""
+    parts = {"fill model": withheld.fill_model, "fit": withheld.fit, "measures": withheld.measures}
+    return " and ".join(part for part, is_withheld in parts.items() if is_withheld)
 
 
 def could_share_rows(results: Results, earlier: Results, threshold: int) -> bool:
@@ -62,17 +75,19 @@ def joint_table(new: Counted, packs: Sequence[EarlierPack], people: People) -> C
     joint = CountTable(
         dict(own.places), dict(own.worth), dict(own.sums), set(own.harmless), set(own.never_hidden), [*own.term_groups]
     )
+    joint.suspected |= own.suspected
     everyone = [new]
     shown = set()
     for pack in packs:
         its_people = People.of(pack.results, pack.threshold)
-        table = count_table(trimmed(pack.results, its_people), its_people)
+        table = count_table(trimmed(without(pack.results, pack.withheld), its_people), its_people)
         everyone.append(Counted(pack.results, table))
         shown |= {cell for cell in table.worth if _mark(cell) not in pack.hidden}
         joint.sums |= table.sums
         joint.harmless |= table.harmless
         joint.never_hidden |= table.never_hidden
         joint.term_groups += table.term_groups
+        joint.suspected |= table.suspected
         for cell in table.worth:
             joint.worth.setdefault(cell, 0)  # nothing is lost by keeping it hidden
     joint.never_hidden |= shown

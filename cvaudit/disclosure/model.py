@@ -113,7 +113,7 @@ def replicates(bootstrap: Bootstrap, context: Context) -> Fields:
     model = results.model if is_primary else results.other_analyses[str(context.path[0]), str(context.path[1])].model
     cannot_fail = model is None or model.traits.shrinks or model.saved is None
     has_rare_term = model is not None and _has_rare_term(model, context)
-    if bootstrap.failed or (has_rare_term and not cannot_fail):
+    if bootstrap.failed or results.withheld.fit or (has_rare_term and not cannot_fail):
         return {"used": None, "failed": None, "failures": {}}
     return {"used": bootstrap.used, "failed": 0, "failures": {}}
 

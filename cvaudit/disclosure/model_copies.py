@@ -77,7 +77,8 @@ def _fewest_digits(results: Results) -> int:
 def _described(model: Model, released: SavedModel | None) -> Model:
     if released is None:
         uses = [changed(use, knots=tuple(map(THREE_FIGURES.rounded, use.knots))) for use in model.predictors]
-        return changed(model, predictors=tuple(uses))
+        # Where the fit is withheld, its hash would let a reader test a guess at it.
+        return changed(model, predictors=tuple(uses), sha256=None)
 
     coefficients = coefficients_by_name(released)
     terms = _moved_to(coefficients, model.terms)

@@ -72,6 +72,6 @@ def cohort_follow_up(followed: CohortFollowUp, context: Context) -> Fields:
     for key, followed_so_long in zip(QUARTILES, fates_of(context.results)[name].followed_to_quartiles, strict=True):
         is_in_a_crowd = cohort.has_quartiles("n") and followed_so_long > few_rows
         fields[key] = getattr(followed, key) if is_in_a_crowd else None
-    if cohort.hides_size or cohort.hides_performance:
+    if cohort.hides_size or cohort.has_small_outcome:
         return fields | {"person_time": None, "observed_risk": None}
     return fields | {"person_time": followed.person_time, "observed_risk": followed.observed_risk}

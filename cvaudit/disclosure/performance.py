@@ -7,7 +7,7 @@ from cvaudit.disclosure.context import HIDDEN_ESTIMATE, Context, Fields
 from cvaudit.disclosure.counts.cells import POSSIBLE_VALUES
 from cvaudit.disclosure.counts.terms import has_continuous_term
 from cvaudit.disclosure.curves import grouped_curves
-from cvaudit.disclosure.ranks_alone import shows_ranks_alone
+from cvaudit.disclosure.ranks_alone import keeps_its_ranking, shows_ranks_alone
 from cvaudit.disclosure.thresholds import with_safe_rates
 from cvaudit.evidence.performance import Curves, Measures, Performance
 from cvaudit.evidence.release_rules import Statistic
@@ -18,15 +18,17 @@ from cvaudit.quantities.topics.validation import pooled_measures
 # With fewer decimals than this, a measure would say nothing.
 _FEWEST_DECIMALS = {MeasureRelease.ROUNDED: 2, MeasureRelease.MEAN_OF_ROWS: 2, MeasureRelease.RATIO_TO_EVENTS: 1}
 
+_DECIMALS_OF_A_LONE_RANKING = 2
+
 
 def measures(scores: Measures, context: Context) -> Fields:
     """A measure is hidden if the report does not print it here, or if the register has no rule for it."""
     fields: Fields = {**dict.fromkeys(scores.estimates, HIDDEN_ESTIMATE), "decimals": {}}
-    if context.hides_performance:
-        return fields
     for key in scores.estimates.keys() & _printed(context):
         measure = context.outcome.measures[key]
         decimals = _safe_decimals(measure, scores) if context.hides_size else measure.decimals
+        if context.results.withheld.measures:
+            decimals = min(decimals, _DECIMALS_OF_A_LONE_RANKING)
         if decimals >= measure.decimals:
             fields[key] = scores.estimates[key]
         elif decimals >= _FEWEST_DECIMALS[measure.release]:
@@ -41,6 +43,8 @@ def measures(scores: Measures, context: Context) -> Fields:
 
 def _printed(context: Context) -> Collection[str]:
     wording = context.outcome.wording
+    if context.hides_performance:
+        return [wording.leading_measure] if keeps_its_ranking(context) else []
     match context.path:
         case ("performance", _) | ("performance", _, "as_used"):
             return list(context.outcome.measures)
@@ -84,7 +88,7 @@ def performance(scores: Performance, context: Context) -> Fields:
 def update(updated: Update, context: Context) -> Fields:
     """An updated model expects just the events that its cohort had, so it tells them if they are hidden."""
     cohort = context.at("performance", updated.cohort)
-    if cohort.hides_performance or cohort.hides_size:
+    if cohort.hides_performance or cohort.hides_size or context.results.withheld.fit:
         return {
             "intercept": HIDDEN_ESTIMATE,
             "slope": None if updated.slope is None else HIDDEN_ESTIMATE,

@@ -10,16 +10,25 @@ from cvaudit.disclosure.counts.cells import Cell, CountTable
 from cvaudit.disclosure.counts.hiding import Unprotectable, hidden_cells
 from cvaudit.disclosure.counts.people import People
 from cvaudit.disclosure.counts.whole_table import count_table
-from cvaudit.disclosure.earlier_packs import Counted, EarlierPack, joint_table, marks
+from cvaudit.disclosure.declarations import NoReleaseRule
+from cvaudit.disclosure.earlier_packs import Counted, EarlierPack, joint_table, mark_of_withholding, marks
 from cvaudit.disclosure.fill_correlations import refuse_small_cells_in_fills, without_rows_that_fills_tell
 from cvaudit.disclosure.hints import hints
 from cvaudit.disclosure.model_copies import with_released_model
 from cvaudit.disclosure.policy import NO_ROUNDING, Policy
-from cvaudit.disclosure.refusals import refusal_beside, refusal_for, refuse_what_cannot_be_protected
+from cvaudit.disclosure.refusals import (
+    refusal_beside,
+    refusal_for,
+    refuse_a_fit_to_few,
+    refuse_what_cannot_be_protected,
+)
 from cvaudit.disclosure.reworking import REWORKS
 from cvaudit.disclosure.trimming import trimmed
 from cvaudit.disclosure.typed_shares import shares_in
 from cvaudit.disclosure.typed_text import Screen, with_masked_waivers
+from cvaudit.disclosure.withheld_wording import for_the_data_holder, for_the_reader, offering_counts_only
+from cvaudit.disclosure.withholding import choices, has_counts_only, without
+from cvaudit.errors import CvauditError
 from cvaudit.evidence.provenance import Disclosure
 from cvaudit.evidence.results import Results
 from cvaudit.quantities.catalogue import Catalogue
@@ -41,6 +50,10 @@ _BESIDE_EARLIER_PACKS = (
     "Counts are also hidden where, set against an earlier pack from the same audit trail, they would give a small "
     "count back."
 )
+_ROUNDED_MODEL = (
+    "The model's coefficients, knots and fills are rounded. Its risks are within 0.001 of those of the model whose "
+    "performance is reported."
+)
 _UPDATES = "The risks of each updated model are within 0.001 of the run's too."
 _RULES = (
     "A count of 1 to {threshold} people is hidden, however many rows they have. So are enough larger counts that "
@@ -53,8 +66,7 @@ _RULES = (
     "A mean over fewer than ten sites is worked out again from the sites that are shown, if one is hidden.",
     "No minimum, maximum or histogram is given. Quartiles need over {twice} people, and dates are given as years.",
     "Curves on which one patient makes a step are drawn again from the counts shown, or left out.",
-    "The model's coefficients, knots and fills are rounded. Its risks are within 0.001 of those of the model whose "
-    "performance is reported.",
+    _ROUNDED_MODEL,
     "What people wrote themselves was searched for hidden counts and for percentages that would give one back, and is "
     "otherwise printed as written.",
 )
@@ -70,7 +82,7 @@ _RULES_OF_MONITORING = (
 class Protection(NamedTuple):
     results: Results  # without the appraisal, whose sentences must be worded again from these numbers
     screen: Screen  # finds the hidden counts in what people typed
-    hidden: tuple[str, ...]  # the marks of the counts that are not shown, for the ledger
+    hidden: tuple[str, ...]  # the marks of the counts that are not shown, and of what is withheld, for the ledger
     hints: tuple[str, ...]  # for the data holder alone, on how a pack could show more
 
 
@@ -80,10 +92,34 @@ def protection(
     round_to: int = NO_ROUNDING,
     accepted_text: Collection[str] = (),
     earlier: Sequence[EarlierPack] = (),
+    allow_counts_only: bool = False,
 ) -> Protection:
+    """It withholds the least of the model that leaves a safe pack. If nothing does, the last refusal stands.
+
+    A pack with no result of the model is made only on request: it is seldom wanted, and would bind every later pack.
+    """
     policy = Policy.asked_for(threshold, round_to)
     people = People.of(results, policy.threshold)
     refuse_what_cannot_be_protected(results, people)
+    refusals: list[CvauditError] = []
+    for withheld in choices(results):
+        try:
+            made = _protected(without(results, withheld), policy, people, accepted_text, earlier)
+        except NoReleaseRule:
+            raise
+        except CvauditError as refusal:
+            refusals.append(refusal)
+            continue
+        if has_counts_only(made.results) and not allow_counts_only:
+            raise offering_counts_only(refusals[-1])
+        return made._replace(hints=(*for_the_data_holder(withheld, refusals), *made.hints))
+    raise refusals[-1]
+
+
+def _protected(
+    results: Results, policy: Policy, people: People, accepted_text: Collection[str], earlier: Sequence[EarlierPack]
+) -> Protection:
+    refuse_a_fit_to_few(results, people)
     refuse_small_cells_in_fills(results, people)
     results = trimmed(results, people)
     printable = count_table(results, people).worth.keys()
@@ -98,6 +134,8 @@ def protection(
     safe = with_rules_applied(results, context, REWORKS)
     described = _described(policy, results, bool(earlier))
     not_shown = tuple(sorted(marks(printable - shown)))
+    if results.withheld:
+        not_shown += (mark_of_withholding(results.withheld),)
     return Protection(changed(safe, disclosure=described), screen, not_shown, hints(results, table, hidden, people))
 
 
@@ -158,10 +196,12 @@ def _precision_at(catalogue: Catalogue, path: Path) -> Precision | None:
 def _described(policy: Policy, results: Results, has_earlier_packs: bool) -> Disclosure:
     numbers = {"threshold": policy.threshold, "base": policy.base, "twice": policy.too_few_for_quartiles}
     counts = _TRUE_COUNTS if policy.base == NO_ROUNDING else _ROUNDED_COUNTS
-    wordings = [counts, *(_RULES_OF_MONITORING if results.monitoring else _RULES)]
+    wordings = [*for_the_reader(results.withheld), counts, *(_RULES_OF_MONITORING if results.monitoring else _RULES)]
+    if results.withheld.fit:
+        wordings.remove(_ROUNDED_MODEL)
     if results.gate.follow_up and not results.monitoring:
         wordings.append(_OVER_TIME)
-    if results.updates:
+    if results.updates and not results.withheld.fit:
         wordings.append(_UPDATES)
     if has_earlier_packs:
         wordings.append(_BESIDE_EARLIER_PACKS)

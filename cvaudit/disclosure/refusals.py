@@ -1,4 +1,4 @@
-"""The runs of which no safe pack exists, each with what to change."""
+"""Why a pack would not be safe, each with what to change."""
 
 from collections.abc import Sequence
 
@@ -24,6 +24,7 @@ _HIGHER_THRESHOLD = "A higher --threshold may also do, since it leaves a small c
 
 
 def refuse_what_cannot_be_protected(results: Results, people: People) -> None:
+    """Whatever is withheld of the model."""
     if people.are_uncounted:
         cause = "Some patients have several rows, and this run did not count the people behind each figure."
         raise CvauditError("release", cause, _RUN_AGAIN)
@@ -38,15 +39,19 @@ def refuse_what_cannot_be_protected(results: Results, people: People) -> None:
     if people.at_most(cohort.events, people.threshold) or people.at_most(cohort.non_events, people.threshold):
         cause = f"The cohort has {people.threshold} or fewer people with, or without, the outcome."
         raise CvauditError("release", cause, "Nothing about it could be shown; collect more data.")
+    if results.model and results.develops and results.headcounts is None and not has_continuous_term(results):
+        _refuse_an_uncounted_table(results.model)
+
+
+def refuse_a_fit_to_few(results: Results, people: People) -> None:
+    """For a model some part of which was learned from a few people."""
     model = results.model
-    if model is None or not results.develops:
+    if model is None or results.monitoring or not results.develops or model.withheld.fit:
         return
     _refuse_few_competing_events(results, model, people)
     for use in model.predictors:
         if use.is_numeric:
             _refuse_single_values(results, use, people)
-    if results.headcounts is None and not has_continuous_term(results):
-        _refuse_an_uncounted_table(model)
 
 
 def _refuse_few_competing_events(results: Results, model: Model, people: People) -> None:

@@ -20,7 +20,9 @@ def pooled(clusters: Clusters, context: Context) -> Fields:
         measure = context.outcome.measures.counted.get(key)
         if measure is None or measure.pooled_on is None:
             continue
-        if summary.sites >= _FEWEST_SITES_TO_BLEND_IN or not _pools_a_hidden_site(clusters, key, context):
+        if context.results.withheld.measures:
+            shown[key] = PooledMeasure(mean=HIDDEN_ESTIMATE, sites=summary.sites)
+        elif summary.sites >= _FEWEST_SITES_TO_BLEND_IN or not _pools_a_hidden_site(clusters, key, context):
             shown[key] = summary
         else:
             shown[key] = _of_sites_shown(clusters, measure, measure.pooled_on, context)

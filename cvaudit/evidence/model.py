@@ -1,6 +1,9 @@
 """A model as fitted, and what it leans on."""
 
+from operator import not_
 from typing import Annotated, Literal, Self
+
+from pydantic import Field
 
 from cvaudit.evidence.base import NUMERIC_TYPES, Count, Curve, Estimate, Evidence
 from cvaudit.evidence.headcounts import RowsAtRisk
@@ -10,6 +13,7 @@ from cvaudit.evidence.release_rules import FOUR_FIGURES, Exact, Part, Reworked, 
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.evidence.search import Search
 from cvaudit.evidence.term_tests import PredictorTests
+from cvaudit.evidence.withholding import Withholding
 
 Direction = Literal["higher", "lower", "mixed", "none"]
 
@@ -101,6 +105,15 @@ class Model(Evidence):
     sha256: Shown[str | None] = None  # of model.json
     # For `release`: each set's, from the highest risk down. Empty if it gives many risks, and None in version 1.
     rows_by_risk: Withheld[dict[str, tuple[RowsAtRisk, ...]] | None] = None
+    withheld: Part[Withholding] = Field(default=Withholding(), exclude_if=not_)  # by a release pack
+
+    @property
+    def has_equation(self) -> bool:
+        """Whether it is a regression, even if a pack withholds that equation."""
+        return self.saved is not None or self.withheld.has_equation
+
+    def has_spline(self, use: PredictorUse) -> bool:
+        return bool(use.knots) or use.name in self.withheld.splines
 
     @property
     def traits(self) -> ModelKind:

@@ -36,6 +36,7 @@ from cvaudit.evidence.sets import OwnSet
 from cvaudit.evidence.stated import StatedNumber
 from cvaudit.evidence.time_course import CohortFollowUp, GroupCourse
 from cvaudit.evidence.updates import Update
+from cvaudit.evidence.withholding import Withholding
 from cvaudit.evidence.writing import Writing
 
 _MILDEST_FIRST = ("pass", "warn", "block")
@@ -178,6 +179,11 @@ class Results(Evidence):
     @property
     def develops(self) -> bool:
         return self.model is not None and self.model.traits.is_fitted
+
+    @property
+    def withheld(self) -> Withholding:
+        """What a release pack leaves out of the model."""
+        return self.model.withheld if self.model else Withholding()
 
     @property
     def model_name(self) -> str | None:

@@ -257,6 +257,10 @@ class Outcome(ABC):
     @classmethod
     def wording_of(cls, saved: SavedModel) -> Wording:
         """With the words for this model's equation."""
+        return cls.wording_of_form(saved.competing is not None, saved.is_subdistribution)
+
+    @classmethod
+    def wording_of_form(cls, has_competing_hazard: bool, is_subdistribution: bool) -> Wording:
         return cls.wording
 
     @classmethod

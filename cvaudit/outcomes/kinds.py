@@ -46,10 +46,13 @@ def study_wording(results: Results) -> StudyWording:
 
 def model_wording(results: Results) -> Wording:
     """For the model's own scale and effects. A logistic model keeps its odds even in a study that has follow-up."""
-    saved = results.model.saved if results.model else None
-    if saved is None:
-        return studied_outcome(results.gate).wording
-    return kind_predicted_by(saved).wording_of(saved)
+    model = results.model
+    if model and model.saved:
+        return kind_predicted_by(model.saved).wording_of(model.saved)
+    outcome = studied_outcome(results.gate)
+    if model and model.withheld.has_equation:
+        return outcome.wording_of_form(model.withheld.has_competing_hazard, model.traits.is_subdistribution)
+    return outcome.wording
 
 
 def kind_planned_with(anticipated: Anticipated) -> type[Outcome]:

@@ -135,7 +135,7 @@ class StudySubjects:
         design, model = self.results.design, self.results.model
         if design is None or model is None or design.stated_knots is None:
             return None
-        return _labels([use for use in model.predictors if use.knots and use.name in design.stated_knots])
+        return _labels([use for use in model.predictors if model.has_spline(use) and use.name in design.stated_knots])
 
     @property
     def gaps_in_validation(self) -> list[GapHandling]:
@@ -208,8 +208,8 @@ class Predictors:
         self.dropped = _labels([use for use in uses if not use.kept])
         self.transformed = _labels([use for use in uses if use.transform])
         self.shifted_for_log = _labels([use for use in uses if use.transform == "log1p"])
-        self.splines = _labels([use for use in uses if use.knots])
-        self.linear = _labels([use for use in uses if use.is_numeric and not use.knots])
+        self.splines = _labels([use for use in uses if model.has_spline(use)])
+        self.linear = _labels([use for use in uses if use.is_numeric and not model.has_spline(use)])
         self.derived = _labels([use for use in uses if use.is_derived])
         self.with_levels = _labels([use for use in uses if use.levels])
         self.with_indicator = _labels([use for use in uses if use.indicator])

@@ -37,6 +37,11 @@ def protected(results, threshold=10, **options):
     return protection(results, threshold, **options).results
 
 
+def why_withheld(results, threshold=10):
+    """What the data holder is told."""
+    return " ".join(protection(results, threshold).hints)
+
+
 def pack_of(results, threshold=10, **options):
     return json.loads(protected(results, threshold, **options).to_json())
 

@@ -9,7 +9,15 @@ from cvaudit.disclosure.context import changed
 from cvaudit.errors import CvauditError
 from cvaudit.model.scoring import RiskModel
 from tests.disclosure.attacker import Attacker
-from tests.disclosure.generated import RIDGE, awkward_study, pack_of, protected, results_of, with_rare_smokers
+from tests.disclosure.generated import (
+    RIDGE,
+    awkward_study,
+    pack_of,
+    protected,
+    results_of,
+    why_withheld,
+    with_rare_smokers,
+)
 from tests.support import cohort
 
 
@@ -179,12 +187,13 @@ def test_the_model_gives_the_runs_risks_and_holds_nobodys_value(tmp_path, seed):
         assert example[name] != before.fill or before.fill not in personal
 
 
-def test_knots_among_the_most_extreme_values_are_refused(tmp_path):
+def test_knots_among_the_most_extreme_values_are_withheld(tmp_path):
     data = cohort(300)
     data.loc[data.urea.dropna().index[41:], "urea"] = np.nan
     results = results_of(tmp_path / "learned", data, predictors={"age": {}, "urea": {"spline": 5}}, model=RIDGE)
-    with pytest.raises(CvauditError, match="outer knots of 'urea'"):
-        protected(results, 10)
+    assert "outer knots of 'urea'" in why_withheld(results)
+    model = protected(results).model
+    assert (model.saved, model.predictors[1].knots) == (None, ())
     stated = results_of(
         tmp_path / "stated", data, predictors={"age": {}, "urea": {"knots": [4.5, 7.25, 12]}}, model=RIDGE
     )

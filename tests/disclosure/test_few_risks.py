@@ -61,6 +61,9 @@ def test_a_given_equation_of_one_grade_would_tell_a_small_cell_and_is_refused(tm
     assert {survivors for survivors in survivors_that_fit(careless) if survivors <= 10} == {3}
     with pytest.raises(CvauditError, match=r"few different risks.*Merge the rare values of 'grade'"):
         protected(results)
+    shown = protected(results, allow_counts_only=True)
+    assert all(each.estimate is None for each in shown.performance["evaluation"].estimates.values())
+    assert shown.model.saved.intercept == INTERCEPT  # it was published, and owes nothing to these patients
 
 
 def test_merging_the_rare_grade_lets_it_be_released(tmp_path):

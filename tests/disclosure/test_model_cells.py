@@ -1,17 +1,16 @@
 """The cross-tables that a model implies and no pack prints: those of its interactions, and of its fill model."""
 
+import re
 from itertools import product
 
 import numpy as np
 import pytest
 
-from cvaudit.disclosure.protection import protection
-from cvaudit.errors import CvauditError
 from cvaudit.evidence.saved_model import ModelInput
 from cvaudit.model.fills.learning import learn
 from cvaudit.model.scoring import RiskModel
 from tests.disclosure.attacker import Attacker
-from tests.disclosure.generated import pack_of, protected, results_of
+from tests.disclosure.generated import pack_of, protected, results_of, why_withheld
 from tests.support import cohort
 
 MICE = {"method": "mice", "imputations": 2}
@@ -96,17 +95,17 @@ def test_an_input_with_gaps_tells_neither_its_small_cell_nor_those_that_hide_it(
     assert np.abs(risks[0] - risks[1]).max() < 0.001
 
 
-def test_a_higher_threshold_than_the_fill_model_was_learned_with_is_refused(with_gaps_in_smoking):
+def test_a_higher_threshold_than_the_fill_model_was_learned_with_withholds_it(with_gaps_in_smoking):
     _, results = with_gaps_in_smoking
-    with pytest.raises(CvauditError, match=r"fills gaps.*'sex' and 'smoker'.*sensitivity analysis"):
-        protected(results, 20)
+    assert re.search(r"fills gaps.*'sex' and 'smoker'.*sensitivity analysis", why_withheld(results, 20))
+    assert protected(results, 20).model.saved.fill_model is None
 
 
-def test_a_level_that_the_fill_model_tells_is_refused_with_a_remedy_that_works(tmp_path):
+def test_a_fill_model_that_tells_a_level_is_withheld_with_a_remedy_that_works(tmp_path):
     data = cohort().replace({"site": {"West": "North"}})
     data.loc[[*data.index[data.died == 1][:5], *data.index[data.died == 0][:18]], "site"] = "West"
     data.loc[data.index % 9 == 0, "age"] = None
-    with pytest.raises(CvauditError, match="make multiple imputation a sensitivity analysis"):
-        protection(results_of(tmp_path, data, predictors=["age", "site"], missing=MICE), 10)
+    imputed = results_of(tmp_path, data, predictors=["age", "site"], missing=MICE)
+    assert "make multiple imputation a sensitivity analysis" in why_withheld(imputed)
     varied = {"missing": {"method": "median"}, "sensitivity": {"Imputed": {"missing": MICE}}}
-    assert protection(results_of(tmp_path, data, predictors=["age", "site"], **varied), 10).hidden
+    assert not protected(results_of(tmp_path, data, predictors=["age", "site"], **varied)).withheld

@@ -128,9 +128,15 @@ def test_a_model_that_is_a_table_of_small_counts_is_not_released(tmp_path):
     run = cvaudit.run(
         write_study(tmp_path, data, predictors=["smoker"]), out=tmp_path / "audit", formats="html", bootstrap=0
     )
-    with pytest.raises(CvauditError, match="would give back a hidden count of 'smoker'"):
+    with pytest.raises(CvauditError, match=r"would give back a hidden count of 'smoker'.*--allow-counts-only"):
         cvaudit.release(run.folder, tmp_path / "pack")
     assert not (tmp_path / "pack").exists()
+
+    for name in ("pack", "again"):
+        pack = cvaudit.release(run.folder, tmp_path / name, formats="html", allow_counts_only=True)
+        assert any("hidden count of 'smoker'" in notice for notice in pack.notices)
+        assert not (pack.folder / "model.json").exists()
+        assert Results.read(pack.folder).conclusion.startswith("In the development cohort, performance is hidden")
 
 
 def test_a_reviewer_checks_a_pack_with_only_a_public_key(copied_run, tmp_path):

@@ -1,6 +1,7 @@
 """Packs of studies of a time to an event, over seeded synthetic cohorts in which every time is one person's own."""
 
 import json
+import re
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -10,14 +11,15 @@ import pytest
 from cvaudit.disclosure.counts.people import People
 from cvaudit.disclosure.counts.whole_table import count_table
 from cvaudit.disclosure.trimming import trimmed
-from cvaudit.errors import CvauditError
 from cvaudit.evidence.precision import Form
 from cvaudit.model.scoring import RiskModel
+from cvaudit.outcomes.kinds import model_wording
 from cvaudit.outcomes.time_to_event.life_table import LifeTable
 from cvaudit.outcomes.time_to_event.timeline import Timeline
 from cvaudit.quantities.catalogue import Catalogue
 from cvaudit.trail.history import flattened
-from tests.disclosure.generated import computed, pack_of, protected
+from tests.disclosure.attacker import Attacker
+from tests.disclosure.generated import computed, pack_of, protected, why_withheld
 from tests.disclosure.test_release import counts_in
 from tests.time_to_event.cox_reference import HORIZON
 from tests.time_to_event.studies import COMPETING, written
@@ -180,12 +182,18 @@ def test_a_competing_coefficient_and_a_levels_size_do_not_give_its_competing_eve
         assert row_of(pack["table_one"]["development"], "smoker")["groups"]["0"]["levels"]["1"] is None
 
 
-def test_a_model_of_a_few_competing_events_is_refused_and_the_remedy_works(tmp_path):
+def test_a_model_of_a_few_competing_events_is_withheld_and_the_remedy_works(tmp_path):
     data = timed_cohort(600, 1)
     data = with_only(data, data.status == OTHER, 9)
     plan = {"predictors": ["age", "marker"]}
-    with pytest.raises(CvauditError, match=r"10 or fewer people.*fine-gray"):
-        protected(results_of(tmp_path, data, **plan))
+    results = results_of(tmp_path, data, **plan)
+    assert re.search(r"10 or fewer people.*fine-gray", why_withheld(results))
+    shown = protected(results)
+    assert (shown.model.saved, shown.model.competing_terms, shown.model.proportional_hazards) == (None, (), None)
+    assert model_wording(shown) == model_wording(results)
+    attacker = Attacker(json.loads(shown.to_json()))
+    least, most = attacker.limits(("development", ("fate", "competing")))
+    assert min(most, 10) - max(least, 1) >= 2
     pack = json.loads(protected(results_of(tmp_path, data, model={"kind": "fine-gray"}, **plan)).to_json())
     for group in row_of(pack["group_comparisons"]["sex"], "status")["groups"].values():
         assert group["levels"].keys() == {"0", "1"}  # no level counts the competing events

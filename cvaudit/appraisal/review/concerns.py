@@ -35,9 +35,10 @@ def concerns(
     found[Topic.APPLICABILITY] += _applicability(probast)
     found[Topic.GOVERNANCE] += _governance(statements, approval)
 
+    vouched_for = shown if shown.withheld else results  # what a pack withholds mitigates nothing in it
     rows = []
     for topic, wording in topics.items():
-        mitigations = [cite(text, shown) for when, text in wording.mitigations.items() if holds(when, results)]
+        mitigations = [cite(text, shown) for when, text in wording.mitigations.items() if holds(when, vouched_for)]
         rows.append(Concern(domain=wording.title, concerns=tuple(found[topic]), mitigations=tuple(mitigations)))
     return tuple(rows)
 

@@ -27,8 +27,9 @@ def conclusion(results: Results, shown: Results, fired: Iterable[FiredCheck]) ->
     sentences = [_leading_result(leading, results, shown)] if leading else []
     sentences += _calibration(results, shown)
     sentences += [f"{_place(name, shown)} {wording.hidden}" for name in hidden]
-    sentences += comparison_sentences(results, shown)
-    if _has_mean_auc_of_sites(results):
+    if not shown.withheld.measures:
+        sentences += comparison_sentences(results, shown)
+    if _has_mean_auc_of_sites(results) and not shown.withheld.measures:
         sentences.append(cite(wording.sites_unimputed if scores_sites_unimputed(results) else wording.sites, shown))
     if reach := _reach(results, fired):
         sentences.append(cite(reach, shown, **outcome_words(shown)))
@@ -39,7 +40,8 @@ def conclusion(results: Results, shown: Results, fired: Iterable[FiredCheck]) ->
 
 
 def _is_hidden(name: str, shown: Results) -> bool:
-    return name in shown.cohorts and shown.performance[name].auc.reason == HIDDEN
+    could_be_hidden = name in shown.cohorts or shown.withheld.measures
+    return could_be_hidden and shown.performance[name].auc.reason == HIDDEN
 
 
 def _leading_result(leading: list[str], results: Results, shown: Results) -> str:
@@ -93,7 +95,7 @@ def _place(name: str, shown: Results) -> str:
     wording = instruments.summary().conclusion
     if name in shown.cohorts:
         return cite(wording.in_cohort, shown, set=name, kind=shown.cohorts[name].kind)
-    return wording.in_main_cohort
+    return wording.in_development if shown.develops else wording.in_main_cohort
 
 
 def _most_telling(names: list[str], results: Results) -> list[str]:

@@ -69,6 +69,7 @@ class CountTable:
     harmless: set[Cell] = field(default_factory=set)  # these only state a bound, and describe nobody
     never_hidden: set[Cell] = field(default_factory=set)  # the main cohort's, and those that the model tells
     term_groups: list[TermGroup] = field(default_factory=list)
+    suspected: set[Cell] = field(default_factory=set)  # a reader can tell if these are small, though none is printed
 
     @property
     def cells(self) -> list[Cell]:

@@ -45,6 +45,8 @@ def add_few_risks(table: CountTable, results: Results, lines: dict[str, Lines], 
 
     Of another analysis a pack has only a line of measures. Where it can give the AUC alone, it does so if need be.
     """
+    if results.withheld.measures:
+        return
     primary = results.model
     if primary and has_few_risks(primary):
         # `add_terms` sees to the levels of the cohort that the model was fitted in.

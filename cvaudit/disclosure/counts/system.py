@@ -74,7 +74,8 @@ def _known_range(table: CountTable, cell: Cell, is_sensitive: bool, people: Peop
     is_plain_zero = cell.size == 0 and not is_sensitive
     if is_plain_zero or cell in table.never_hidden:
         return cell.size, cell.size
-    if cell not in table.worth:
+    is_known_to_be_small = is_sensitive and cell in table.suspected
+    if cell not in table.worth and not is_known_to_be_small:
         return 0, np.inf
     if is_sensitive:
         return min(cell.size, 1), max(people.largest_small(cell), cell.size)

@@ -39,22 +39,28 @@ def add_terms(table: CountTable, results: Results, lines: Lines) -> None:
         if use.name in lines:
             gaps = lines[use.name][WHOLE_COHORT][NOT_RECORDED]
             table.put(("model", "predictors", index, "missing"), gaps, Worth.DETAIL)
-    if not results.develops:
-        return
 
     described = [use for use in model.predictors if use.name in lines]
     fills = _filled_levels(described, lines)
-    saved = model.saved
-    fitted = [use for use in described if use.kept and not use.is_source_only]
     cohort = cohort_by_outcome(results, MAIN)
     headcounts = results.headcounts or Headcounts()
+    crossed = list(filter(None, (headcounts.all_predictors, *headcounts.interactions)))
+    if model.withheld.fit or model.withheld.measures:
+        for counted in crossed:
+            add_cross_table(table, cohort, counted, fills)  # for its sums alone: nothing tells its odds
+        return
+    if not results.develops:
+        return
+
+    saved = model.saved
+    fitted = [use for use in described if use.kept and not use.is_source_only]
     if saved:
         for use in described:
             _add_told_by_fill_model(table, saved, use, lines[use.name][WHOLE_COHORT])
         for use in fitted:
             if rows := _by_outcome(results, lines[use.name]):
                 table.term_groups += _add_levels(table, cohort, saved, use, rows, fills)
-    for counted in filter(None, (headcounts.all_predictors, *headcounts.interactions)):
+    for counted in crossed:
         table.term_groups += add_cross_table(table, cohort, counted, fills)
     if saved and headcounts.competing:
         _add_competing_terms(table, results, saved, described, headcounts.competing, lines, fills)

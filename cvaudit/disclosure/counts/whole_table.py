@@ -38,4 +38,7 @@ def count_table(results: Results, people: People) -> CountTable:
     add_risk_curves(table, results, people)
     add_analyses(table, results, people, lines)
     add_course(table, results)
+    if results.withheld:
+        # That a pack withholds something shows that a count is small, even if it is one that no table prints.
+        table.suspected.update(table.cells)
     return table

@@ -88,10 +88,10 @@ class TimeToEventOutcome(Outcome):
         return words_for(self.saved_horizon, self.has_competing)
 
     @classmethod
-    def wording_of(cls, saved: SavedModel) -> Wording:
-        if saved.competing:
+    def wording_of_form(cls, has_competing_hazard: bool, is_subdistribution: bool) -> Wording:
+        if has_competing_hazard:
             return CAUSE_SPECIFIC
-        return FINE_GRAY if saved.is_subdistribution else WORDING
+        return FINE_GRAY if is_subdistribution else WORDING
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def predictors(results: Results, model: Model) -> Table:
         cells: list[Cell | str] = [
             Cell(use.label, "" if use.name == use.label else use.name),
             _values(use, catalogue),
-            _form(use, at),
+            _form(model, use, at),
             at["parameters"].text,
             at["missing"].text,
         ]
@@ -96,13 +96,13 @@ def _values(use: PredictorUse, catalogue: Catalogue) -> str:
     return ", ".join(part for part in (use.unit, limits) if part) or "number"
 
 
-def _form(use: PredictorUse, at: Branch) -> Cell:
+def _form(model: Model, use: PredictorUse, at: Branch) -> Cell:
     if use.is_source_only:
         return Cell("input to a formula")
     steps = []
     if use.transform:
         steps.append(_TRANSFORMS[use.transform])
-    if use.knots:
+    if model.has_spline(use):
         steps.append("spline")
     if not steps:
         steps.append("linear" if use.is_numeric else "levels")
