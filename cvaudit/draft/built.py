@@ -6,6 +6,7 @@ from cvaudit.draft.outcomes.request import NO_FOLLOW_UP, OutcomeRequest
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.reasons import Reason
 from cvaudit.draft.roles.identifiers import Identifiers
+from cvaudit.draft.wording import sentence
 from cvaudit.errors import CvauditError, suggestion
 from cvaudit.evidence.build import Build
 from cvaudit.evidence.words import listed
@@ -25,7 +26,7 @@ class BuiltColumns:
         if not outcomes:
             raise self._definition.error((), "The cohort has no outcome.", "Add one under 'outcome', and build again.")
         if asked is None and len(outcomes) > 1:
-            remedy = f"Add --outcome with {listed(outcomes, 'or')}."
+            remedy = sentence(f"Add --outcome with {listed(outcomes, 'or')}")
             raise CvauditError("--outcome", "The cohort has several outcomes.", remedy)
         name = asked or next(iter(outcomes))
         if name not in outcomes:

@@ -1,11 +1,14 @@
-"""Finds a measurement that only repeats an earlier one on another scale, as weight in pounds does weight in kilos."""
+"""Finds a predictor that only repeats an earlier one, as weight in pounds does weight in kilos, or 1 and 0 do sex."""
 
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 
 import numpy as np
+import pandas as pd
 
 from cvaudit.arrays import Floats, Mask
 from cvaudit.draft.proposal import Proposal
+from cvaudit.draft.reasons import MOST_PREDICTOR_LEVELS
 from cvaudit.evidence.base import NUMERIC_TYPES
 
 SAME_CORRELATION = 0.999  # allows for rounding; two readings of one thing on a patient never agree so well
@@ -29,6 +32,19 @@ def rescaled_copies(predictors: Sequence[Proposal]) -> Iterator[tuple[Proposal, 
             all_rows = _centred([each.modelled_values() for each in pair])
             if _are_same(all_rows[:1], all_rows[1:]).item():
                 yield pair
+
+
+def recoded_copies(predictors: Sequence[Proposal]) -> Iterator[tuple[Proposal, Proposal]]:
+    """Each column that groups the rows just as an earlier one does, with that one. Two numbers may both be needed."""
+    first_of_grouping: dict[bytes, Proposal] = {}
+    for proposal in predictors:
+        groups, values = pd.factorize(proposal.modelled_values())  # numbered as they first appear
+        if len(groups) < FEWEST_ROWS or len(values) > MOST_PREDICTOR_LEVELS:
+            continue
+        original = first_of_grouping.setdefault(sha256(groups.tobytes()).digest(), proposal)
+        are_both_numbers = proposal.type in NUMERIC_TYPES and original.type in NUMERIC_TYPES
+        if original is not proposal and not are_both_numbers:
+            yield proposal, original
 
 
 def _centred(columns: Sequence[Floats]) -> Floats:

@@ -15,7 +15,7 @@ FEWEST_TELLING_COLUMNS = 8
 TELLING_ONE_IN = 3  # of the block's columns
 
 _AFTERWARDS = re.compile(
-    r"^(t|time|t? ?stop|exit|days|months|recurrence|relapse|progression|event|status( (num|code))?)$|^fu[0-9]*\b|"
+    r"^(t|time|t? ?stop|exit|days|months|recur(rence)?|relapse|progression|event|status( (num|code))?)$|^fu[0-9]*\b|"
     r"\b((time|days) (to|in)|follow ?up|outcome|readmi\w*|discharge\w*|dna?r\w*|charges|costs?|los|"
     r"surv\w*|censor\w*|death|died|\w*dead|mortality)\b|"
     r"\b(length|duration|days) of (\w+ ){0,3}(stay|admission|hospitali[sz]ation|ventilation)\b|"

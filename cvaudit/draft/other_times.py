@@ -77,15 +77,20 @@ def _repeats(values: Floats, follow_up: Floats) -> bool:
 
 def _falls_within(values: Floats, follow_up: Floats, name: TimeName) -> bool:
     """Whether it hardly ever exceeds the row's own follow-up time, though it often exceeds those of other rows."""
-    has_both = ~np.isnan(values) & ~np.isnan(follow_up)
-    shorter_times = np.searchsorted(np.sort(follow_up[has_both]), values[has_both])
-    by_chance = shorter_times.sum() / max(has_both.sum(), 1)
+    by_chance = exceeding_by_chance(values, follow_up)
     if (values > follow_up).sum() > MOST_EXCEEDING * by_chance:
         return False
     if name not in (TimeName.UNIT, TimeName.VAGUE):
         return bool(by_chance >= FEWEST_EXCEEDING_BY_CHANCE)
     # An event that comes early, such as a response to treatment, is before nearly everyone's end of follow-up anyway.
     return bool(by_chance >= FEWEST_EXCEEDING_IF_NAMED) or _blanks_follow_time(values, follow_up)
+
+
+def exceeding_by_chance(values: Floats, follow_up: Floats) -> float:
+    """The rows in which the value would exceed the follow-up time, if the two had nothing to do with each other."""
+    has_both = ~np.isnan(values) & ~np.isnan(follow_up)
+    shorter_times = np.searchsorted(np.sort(follow_up[has_both]), values[has_both])
+    return float(shorter_times.sum() / max(has_both.sum(), 1))
 
 
 def _blanks_follow_time(values: Floats, follow_up: Floats) -> bool:

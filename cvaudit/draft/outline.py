@@ -33,6 +33,9 @@ from cvaudit.draft.roles.dates import date_rules, find_period
 from cvaudit.draft.roles.identifiers import Identifiers, find_identifiers
 from cvaudit.draft.roles.site import declare_site
 from cvaudit.draft.screening import screen_predictors
+from cvaudit.draft.shapes.frequencies import find_frequencies
+from cvaudit.draft.shapes.start_times import find_start_times
+from cvaudit.draft.shapes.wrong_shape import WrongShape
 from cvaudit.draft.tolerances import tolerate_unreadable
 from cvaudit.draft.types.categories import share_scales
 from cvaudit.draft.types.choice import propose_type
@@ -68,6 +71,7 @@ class Outline:
     analysis: Analysis
     hidden_rows: int
     censoring_signs: tuple[CensoringSign, ...]  # those that the gate will find
+    wrong_shape: WrongShape | None
     is_built: bool  # from a cohort file, which says what each column is
 
 
@@ -153,8 +157,14 @@ def _outline_table(
             remark_on_blanked(proposal, target, strata)
     apply_branching(matched, redcap_events)
     screen_predictors(candidates, target, strata)
+    people = identifiers.person_of_row(outcome_column.rows)
+    wrong_shape = None
+    if not built:
+        wrong_shape = find_start_times(proposals, target.follow_up, people) or find_frequencies(proposals)
+    if wrong_shape:
+        wrong_shape.hold_back(candidates)
     predictors = [each for each in candidates if each.left_out is None]
-    sample = examine_sample(predictors, target, identifiers.person_of_row(outcome_column.rows))
+    sample = examine_sample(predictors, target, people)
 
     dates = [each for each in proposals if each.type == "date"]
     roles = {
@@ -178,6 +188,7 @@ def _outline_table(
         analysis=choose_analysis(sample),
         hidden_rows=len(extract.tables[0].hidden_rows),
         censoring_signs=_censoring_signs(proposals, target, strata),
+        wrong_shape=wrong_shape,
         is_built=built is not None,
     )
 

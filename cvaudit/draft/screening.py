@@ -1,12 +1,12 @@
 """Says why a column should not be proposed as a predictor."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from cvaudit.draft.about_the_study import about_the_study
 from cvaudit.draft.by_design import blank_by_design
-from cvaudit.draft.copies import rescaled_copies
+from cvaudit.draft.copies import recoded_copies, rescaled_copies
 from cvaudit.draft.hindsight import days_in_name, follow_up_block, has_later_levels, sounds_later
 from cvaudit.draft.other_times import follow_up_records
 from cvaudit.draft.outcomes.base import DraftedOutcome
@@ -16,15 +16,12 @@ from cvaudit.gate.conditions import rows_expecting_value
 from cvaudit.gate.heuristics.leakage import leak
 from cvaudit.gate.profile.column import ColumnProfile
 from cvaudit.gate.profile.strata import RowStrata
-from cvaudit.study.spelling import words
 from cvaudit.study.table_schema import TableSchema
 from cvaudit.workers.threads import one_thread
 
 # A column is nearly constant if the rows that differ from its commonest value are below both of these.
 FEWEST_DIFFERING_ROWS = 10
 FEWEST_DIFFERING_SHARE = 0.01
-
-_ABOUT_THE_STUDY = re.compile(r"\b(derivation|validation|training|split|fold|cohort)\b|\bcomplete$")
 
 
 def screen_predictors(candidates: Sequence[Proposal], target: DraftedOutcome, strata: RowStrata) -> None:
@@ -41,6 +38,8 @@ def screen_predictors(candidates: Sequence[Proposal], target: DraftedOutcome, st
     with one_thread():
         for copy, original in rescaled_copies([each for each in candidates if each.left_out is None]):
             copy.left_out = copy.left_out or LeftOut(Reason.RESCALED_COPY, original.name)
+    for copy, original in recoded_copies([each for each in candidates if each.left_out is None]):
+        copy.left_out = LeftOut(Reason.RECODED_COPY, original.name)
 
 
 def _asked_of_some(candidates: Sequence[Proposal], target: DraftedOutcome, strata: RowStrata) -> list[Proposal]:
@@ -75,8 +74,8 @@ def _objection(proposal: Proposal, target: DraftedOutcome, strata: RowStrata, is
         return LeftOut(Reason.ASKED_OF_SOME)
     if how := _gives_outcome_away(proposal, profile, target):
         return LeftOut(Reason.GIVES_OUTCOME_AWAY, how)
-    if _ABOUT_THE_STUDY.search(words(proposal.header)):
-        return LeftOut(Reason.DESCRIBES_STUDY)
+    if objection := about_the_study(proposal):
+        return objection
     if usable_rows.sum() < strata.known_rows / 2:
         return LeftOut(Reason.MOSTLY_MISSING)
     differing_rows = usable_rows.sum() - usable_rows.max()

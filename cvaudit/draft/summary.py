@@ -7,7 +7,7 @@ from cvaudit.draft.outline import Outline
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.reasons import Reason, RemarkKind
 from cvaudit.draft.roles.identifiers import Identifiers
-from cvaudit.draft.wording import some_of
+from cvaudit.draft.wording import sentence, some_of
 from cvaudit.evidence.numbers import counted
 from cvaudit.evidence.words import listed
 
@@ -20,6 +20,13 @@ _REASONS_SHOWN = {
     "Left out as they lie among follow-up columns": (Reason.AMONG_FOLLOW_UP,),
     "Left out as their blanks seem to mean 'does not apply'": (Reason.BLANK_BY_DESIGN,),
     "Left out as they repeat another predictor on another scale": (Reason.RESCALED_COPY,),
+    "Left out as they repeat another predictor in other codes": (Reason.RECODED_COPY,),
+    "Left out as they describe the study or the calendar, and not the patient": (
+        Reason.DESCRIBES_STUDY,
+        Reason.SPLITS_THE_DATA,
+        Reason.CALENDAR,
+        Reason.YEAR_OF_BIRTH,
+    ),
     "Left out until you say which is which": (Reason.DOUBLED_HEADER,),
 }
 _REMARKS_SHOWN = {
@@ -42,23 +49,25 @@ def summary(outline: Outline) -> Iterator[str]:
         yield outline.encoding_doubt
     if outline.hidden_rows:
         yield f"The rows include {counted(outline.hidden_rows, 'row')} that the sheet hides."
+    if outline.wrong_shape:
+        yield outline.wrong_shape.warning
     yield from describe_outcome(outline.target)
-    if outline.censoring_signs:
+    if outline.censoring_signs and not outline.wrong_shape:
         yield (
             f"Going by {some_of([sign.column for sign in outline.censoring_signs])}, some patients were not followed "
             "to the end, and the report will say that this was ignored. To allow for it, draft again with --follow-up "
             "and a column that gives each row's time to its event, or to when it was last observed."
         )
     yield f"Proposed {proposed}; a comment in the study says why each other column is left out."
-    if not outline.is_built:
+    if predictors and not outline.is_built:
         yield "Remove any predictor that is not known at the moment of prediction: the data alone cannot show that."
 
     for topic, reasons in _REASONS_SHOWN.items():
         if columns := [each for each in outline.candidates if each.is_left_out_as(*reasons)]:
-            yield f"{topic}: {_names(columns)}."
+            yield sentence(f"{topic}: {_names(columns)}")
     for topic, kinds in _REMARKS_SHOWN.items():
         if columns := [each for each in outline.proposals if each.has_remark(*kinds)]:
-            yield f"{topic}: {_names(columns)}."
+            yield sentence(f"{topic}: {_names(columns)}")
     yield from _blanked(outline.proposals)
     yield from _identifiers(outline.identifiers)
 
@@ -86,7 +95,7 @@ def _blanked(proposals: Sequence[Proposal]) -> Iterator[str]:
         contrasts = [remark.text for remark in proposal.remarks if remark.kind is RemarkKind.OUTCOME_DIFFERS]
         yield f"Ask about {proposal.name} before blanking any of it: {'; '.join(contrasts)}."
     if others := differing[MOST_CONTRASTS:]:
-        yield f"The schema says the same of {_names(others)}."
+        yield sentence(f"The schema says the same of {_names(others)}")
 
 
 def _identifiers(identifiers: Identifiers) -> Iterator[str]:

@@ -12,3 +12,8 @@ def some_of(names: Sequence[str]) -> str:
         return listed(names)
     shown = names[: MOST_NAMES - 1]
     return listed([*shown, f"{len(names) - len(shown)} more"])
+
+
+def sentence(text: str) -> str:
+    """For text that ends in a name or a value, which may have a full stop of its own."""
+    return text if text.endswith(".") else f"{text}."

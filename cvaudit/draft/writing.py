@@ -1,5 +1,6 @@
 """Writes an outline as a commented schema and study."""
 
+import textwrap
 from typing import Any
 
 from cvaudit.draft.outline import Outline
@@ -7,7 +8,7 @@ from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.tolerances import UNREADABLE_IN_UNREAD_ROWS
 from cvaudit.evidence.words import listed
 from cvaudit.extract.cells import NonDataRow
-from cvaudit.study.yaml_writer import YamlWriter
+from cvaudit.study.yaml_writer import PARAGRAPH_WIDTH, YamlWriter
 
 SCHEMA_FILE = "schema.yaml"
 STUDY_FILE = "study.yaml"
@@ -99,6 +100,9 @@ def study_text(outline: Outline, data: str | dict[str, str] | None) -> str:
     if follow_up := outline.target.follow_up:
         writer.entry(["horizon"], outline.target.horizon, beside=f"risk is predicted at this value of {follow_up.name}")
 
+    if outline.wrong_shape:
+        for line in textwrap.wrap(outline.wrong_shape.warning, PARAGRAPH_WIDTH):
+            writer.comment(line)
     writer.block(["predictors"], beside="keep only what is known at the moment of prediction")
     for proposal in outline.candidates:
         if proposal.left_out:

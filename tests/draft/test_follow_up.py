@@ -78,6 +78,16 @@ def test_other_names_are_not(name):
     assert time_name(name, None, "cvd") in (TimeName.SOMETHING_ELSE, TimeName.SILENT)
 
 
+@pytest.mark.parametrize("name", ["monos", "Total monos", "osmo", "osmos", "fumo", "mod"])
+def test_a_syllable_beside_a_letter_or_two_is_no_unit_of_time(name):
+    assert time_name(name, None, "d") is TimeName.SILENT
+
+
+@pytest.mark.parametrize("name", ["os_mo", "OS (mos)", "osmonths", "fuyrs", "lenfu", "pfsmo", "survmos", "mon_os"])
+def test_short_words_still_name_follow_up_where_they_cannot_be_a_syllable(name):
+    assert time_name(name, None, "d") is TimeName.FOLLOW_UP
+
+
 def test_a_label_settles_a_doubtful_name():
     assert time_name("days", "Length of stay", "y") is TimeName.SOMETHING_ELSE
     assert time_name("v17", "Months of follow-up", "y") is TimeName.FOLLOW_UP

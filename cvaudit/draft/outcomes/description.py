@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from cvaudit.draft.outcomes.base import DraftedOutcome
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.reasons import RemarkKind
+from cvaudit.draft.wording import sentence
 from cvaudit.evidence.numbers import counted
 from cvaudit.evidence.words import listed
 from cvaudit.gate.profile.strata import ByEvent
@@ -23,7 +24,7 @@ def describe_outcome(target: DraftedOutcome) -> Iterator[str]:
         no_event = "0 or no"
     counts = ByEvent.of(proposal.profile(target.strata()).states, target.outcome)
     rows = counted(int(counts.events.sum()), "row")
-    yield f"The event is {proposal.name} = {event}, in {rows}; no event is {no_event}."
+    yield sentence(f"The event is {proposal.name} = {event}, in {rows}; no event is {no_event}")
 
     if codes := proposal.settings.get("competing"):
         rows = counted(int(target.had_competing_event().sum()), "row")
@@ -37,12 +38,12 @@ def describe_outcome(target: DraftedOutcome) -> Iterator[str]:
 def _horizon(target: DraftedOutcome, follow_up: Proposal, horizon: float) -> str:
     rows = target.rows()
     events = target.outcome.responses(rows[target.outcome.is_known(rows)]).events
-    sentence = (
+    said = (
         f"Risk is predicted at {follow_up.name} = {number(horizon)}, by which {counted(events, 'row')} had the event."
     )
     if follow_up.has_remark(RemarkKind.TIME_UNIT_UNKNOWN):
-        sentence += f" Add the unit of {follow_up.name} to the schema."
-    return sentence
+        said += f" Add the unit of {follow_up.name} to the schema."
+    return said
 
 
 def _with_labels(codes: Sequence[str], labels: dict[str, str]) -> str:

@@ -9,6 +9,7 @@ from cvaudit.draft.outcomes.request import OutcomeRequest
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.reasons import RemarkKind
 from cvaudit.draft.types.unknowns import means_no_result
+from cvaudit.draft.wording import sentence
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.base import FEWEST_ROWS_SHOWN
 from cvaudit.evidence.words import listed
@@ -182,5 +183,5 @@ def _refusal(proposal: Proposal, values: _Values, event_was_named: bool) -> Cvau
     else:
         cause = "It is not coded 1/0 or yes/no, so the event cannot be told."
     if 0 < len(values.common) <= MOST_VALUES:
-        cause += f" Its common values are {listed(values.common)}."
+        cause += sentence(f" Its common values are {listed(values.common)}")
     return CvauditError(f"Column '{proposal.name}'", cause, "Name the event's value with --present.")

@@ -8,7 +8,7 @@ from cvaudit.draft.outcomes.base import DraftedOutcome
 from cvaudit.draft.proposal import Proposal
 from cvaudit.draft.reasons import RemarkKind
 from cvaudit.draft.types.shares import NUMBER_SHARE
-from cvaudit.draft.wording import some_of
+from cvaudit.draft.wording import sentence, some_of
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.base import FEWEST_ROWS_SHOWN, NUMERIC_TYPES
 from cvaudit.evidence.numbers import significant
@@ -92,7 +92,7 @@ def refuse_unusable_follow_up(target: DraftedOutcome) -> None:
     rows = target.rows()
     known = rows[target.outcome.is_known(rows)]
     times = known[proposal.name].to_numpy()
-    remedy = f"Give it in the unit of {proposal.name}."
+    remedy = sentence(f"Give it in the unit of {proposal.name}")
     if len(times) >= FEWEST_ROWS_SHOWN:
         remedy += f" Its median is about {significant(float(np.median(times)), 2)}."
     if not (times >= target.horizon).any():

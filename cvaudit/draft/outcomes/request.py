@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
+from cvaudit.draft.wording import sentence
 from cvaudit.errors import CvauditError
 from cvaudit.study.spelling import code_key, name_key
 
@@ -27,7 +28,7 @@ class OutcomeRequest:
         if self.follow_up_column is None:
             self._refuse_what_needs_follow_up()
         elif self.horizon is None:
-            remedy = f"Add --horizon T, in the unit of {self.follow_up}."
+            remedy = sentence(f"Add --horizon T, in the unit of {self.follow_up}")
             raise CvauditError("--follow-up", "It needs the time at which risk is to be predicted.", remedy)
         elif not isinstance(self.horizon, int | float) or not 0 < self.horizon < inf:
             raise CvauditError(

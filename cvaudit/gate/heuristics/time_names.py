@@ -17,10 +17,15 @@ class TimeName(Enum):
     SILENT = auto()  # nothing about time
 
 
+def _as_a_word(spellings: str) -> str:
+    """Short spellings are common syllables too. Joined to a mere letter or two, as in "osmo", they are no unit."""
+    return rf"(?<!\b[a-z]{{2}})(?:{spellings})(?![a-z]{{1,2}}\b)"
+
+
 # Each unit of follow-up, as a schema spells it, with the ways in which a name does.
 _UNITS = {
-    "years": "years?|yrs?|jahren?|jaren|ans|annees|años|anos|anni",
-    "months": "months?|mths?|mons?|mos?|monaten?|maanden|mois|meses|mesi",
+    "years": f"years?|yrs?|jahren?|jaren|annees|años|anos|anni|{_as_a_word('ans')}",
+    "months": f"months?|mths?|monaten?|maanden|mois|meses|mesi|{_as_a_word('mons?|mos?')}",
     "weeks": "weeks?|wks?|wochen|weken|semaines|semanas",
     "days": "days?|dys|tagen?|dagen|jours|días|dias|giorni",
     "hours": "hours?|hrs",
@@ -53,10 +58,7 @@ _OTHER_FOLLOW_UP_NAMES = re.compile(r"p ?(years?|yrs?)|permth( \w+)?|t ?stop|sti
 
 # "30 days" or "6-month" is a window, and "year of death" a date. Neither is a time that differs between patients.
 _FIXED_TIME = re.compile(rf"\b[0-9]+ ?({_UNIT})\b|\b(day|week|month|year) ?[0-9]+\b|\b(year|month|day) of\b")
-_NEVER_FOLLOW_UP = re.compile(
-    r"\b(age|aged|alter|leeftijd|edad|date|predicted|expected|estimated|probability|"
-    r"monos)\b"  # monocytes, and not months of overall survival
-)
+_NEVER_FOLLOW_UP = re.compile(r"\b(age|aged|alter|leeftijd|edad|date|predicted|expected|estimated|probability)\b")
 _ANOTHER_TIME = re.compile(
     r"\b(\w?los|stay\w*|\w*stay|hosp\w*|icu|itu|ward|bed|inpatient|discharge\w*|vent\w*|"  # in hospital
     r"prior|prev\w*|past|history|before|ago|onset|symptoms?|illness|wait\w*|delay|diag ?time|"  # before prediction
@@ -68,6 +70,13 @@ _ONLY_TIME = re.compile(rf"({_TIME})( in)?( ({_UNIT}|d|m|y))?")
 _ONLY_UNIT = re.compile(rf"(({_LENGTH}|t|n)( in| of)? ?)?({_UNIT})|{_LENGTH}|t|[a-z] ?time|aval|stop")
 _SOME_TIME = re.compile(rf"\b({_SPAN})\b|\b(time|days)|(time|days|months|years|yrs)\b|^tt? ")
 
+_START = "start|entry|enter|begin"
+_ONLY_START = re.compile(
+    rf"(({_TIME}|{_UNIT}|t|interval|fu|follow ?up|study) ?((of|at|to) )?)?({_START})( ?({_TIME}|{_UNIT}))?|"
+    rf"({_TIME}|t) ?(0|in|from)"
+)
+_AGE = re.compile(r"\bage|age\b")
+_AGE_AT_START = re.compile(rf"age ?(at )?({_START}|in)|({_START}) ?age")
 _ENDS_FOLLOW_UP = re.compile(
     r"\blast ?(known|seen|contact|alive|news|follow|f ?u)(?! (well|normal))|\bcensor|"
     r"\bend of (study|follow)|\b(study|follow ?up|fu) (end|exit)\b|^(date )?(of )?(fu|follow ?up)( date| dt)?$"
@@ -138,6 +147,15 @@ def time_unit(unit: str | None, name: str, label: str | None) -> str | None:
         if re.search(rf"\b({spellings})\b|{key}\b", text):
             mentioned.append(key)
     return mentioned[0] if len(mentioned) == 1 else None
+
+
+def names_start(name: str, label: str | None, follow_up: str) -> bool:
+    """Of a number: whether it is when a row starts to be at risk. `follow_up` is the name of the stopping time."""
+    runs_on_age = bool(_AGE.search(words(follow_up)))
+    for text in _in_words(name, label):
+        if _ONLY_START.fullmatch(text) or (runs_on_age and _AGE_AT_START.fullmatch(text)):
+            return True
+    return False
 
 
 def names_last_contact(name: str, label: str | None) -> bool:
