@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from cvaudit.assembly.tables.clocks import HospitalClock
-from tests.assembly.building import refusal, write_hospital
+from tests.assembly.building import built, refusal, write_hospital
 from tests.assembly.gating import gate_file
 
 # The evening before a 70th birthday in New York, and a day far from any.
@@ -75,3 +75,39 @@ def test_the_clocks_change_when_pandas_says(zone):
 def test_a_misspelt_zone_is_refused(tmp_path):
     message = refusal(tmp_path, time_zone="America/New York")
     assert "(time_zone)" in message and "Did you mean 'America/New_York'?" in message
+
+
+def over_the_autumn_change(folder, began, ended, died, **keys):
+    """The hours of a stay, and the days to a death. New York's clocks went back on 1 November 2020."""
+    files = {"stays.csv": f"id,stay,in,out,kind\na,1,{began},{ended},urgent\n", "deaths.csv": f"id,at\na,{died}\n"}
+    columns = {"hours": {"hours": ["start", "end"], "hindsight": True}}
+    outcome = {"y": {"time_to": "deaths", "followed_until": "2021-01-01"}}
+    found = built(folder, files, predict_at="index", window=None, columns=columns, outcome=outcome, **keys)
+    return float(found["hours"][0]), float(found["y_days"][0])
+
+
+@pytest.mark.parametrize("began", ["2020-10-31 12:00", "2020-10-31 16:00Z"])
+@pytest.mark.parametrize("ended", ["2020-11-01 11:00", "2020-11-01 16:00Z"])
+def test_a_local_time_is_the_same_instant_however_it_is_stored(tmp_path, began, ended):
+    assert over_the_autumn_change(tmp_path, began, ended, ended, time_zone="America/New_York") == (24, 1)
+
+
+@pytest.mark.parametrize(
+    ("began", "ended", "zone"),
+    [
+        ("2020-10-20 00:00", "2020-11-19 00:00", "America/New_York"),
+        ("2020-10-20 04:00Z", "2020-11-19 05:00Z", "America/New_York"),
+        ("2020-10-20 00:00-04:00", "2020-11-19 00:00-05:00", None),
+        ("2020-10-20", "2020-11-18 19:00-05:00", "America/New_York"),
+        ("2020-10-20", "2020-11-18 19:00-05:00", None),
+    ],
+)
+def test_dates_are_whole_days_apart_in_whichever_zone_they_are_shown(tmp_path, began, ended, zone):
+    assert over_the_autumn_change(tmp_path, began, ended, ended, time_zone=zone) == (30 * 24, 30)
+
+
+def test_one_file_of_midnights_does_not_make_a_column_of_dates(tmp_path):
+    files = {"deaths-1.csv": "id,at\nb,2020-03-09 00:00Z\n", "deaths-2.csv": "id,at\nc,2020-04-09 10:00Z\n"}
+    columns = {"died": {"value": "deaths.at", "hindsight": True}}
+    keys = {"tables": {"deaths": {"file": "deaths-*.csv"}}, "columns": columns, "time_zone": "America/New_York"}
+    assert built(tmp_path, files, **keys)["died"][2] == "2020-03-08 20:00:00"

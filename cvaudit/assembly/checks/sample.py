@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.tables.clocks import Clock, HospitalClock, holds_zoned_dates
+from cvaudit.assembly.tables.clocks import shared_midnights
 from cvaudit.assembly.tables.fields import Field, Kind, ParsedField, parse_field
 from cvaudit.assembly.tables.needs import needs_of
 from cvaudit.assembly.tables.stored import SPARE, PieceRows, StoredPiece, encoded
@@ -111,12 +111,11 @@ class Sample:
     def _parsed(self, kind: Kind, header: str, form: str | None = None) -> list[ParsedField]:
         settings = self.seen.table.defined.settings
         zone = self.whole.tables.definition.settings.time_zone
-        parsed = [parse_field(kind, cells, settings, form) for cells in self.cells(header)]
-        clocks = {clock for each in parsed for clock in each.clocks}
-        if zone is None or clocks <= {Clock.NO_OFFSET}:
+        parsed = [parse_field(kind, cells, settings, form, zone) for cells in self.cells(header)]
+        if not any(each.midnights for each in parsed):
             return parsed
-        clock = HospitalClock(zone, holds_zoned_dates(clocks))
-        return [parse_field(kind, cells, settings, form, clock) for cells in self.cells(header)]
+        midnights = shared_midnights(each.midnights for each in parsed)
+        return [parse_field(kind, cells, settings, form, zone, midnights) for cells in self.cells(header)]
 
     def _with(self, fields: Mapping[str, list[ParsedField]], **roles: object) -> Inspection:
         table = self.seen.table

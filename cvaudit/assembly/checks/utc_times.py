@@ -98,12 +98,7 @@ def _clocks_of_index(tables: Tables) -> set[Clock]:
 
 
 def _are_unlike(one: set[Clock], other: set[Clock]) -> bool:
-    return (is_in_utc(one) and _is_local(other)) or (is_in_utc(other) and _is_local(one))
-
-
-def _is_local(clocks: set[Clock]) -> bool:
-    """A date is the hospital's own, however it is stored."""
-    return Clock.NO_OFFSET in clocks or clocks == {Clock.MIDNIGHT}
+    return (is_in_utc(one) and Clock.NO_OFFSET in other) or (is_in_utc(other) and Clock.NO_OFFSET in one)
 
 
 def _compared_with_index(definition: Definition) -> list[TimeOf]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvaudit.arrays import Floats, Mask
-from cvaudit.assembly.tables.clocks import Clock, HospitalClock, clocks_of
+from cvaudit.assembly.tables.clocks import ANY_MIDNIGHT, Clock, Midnight, read_times
 from cvaudit.extract.cells import Cells, Positions, flags, matches, trimmed
 from cvaudit.extract.parsing.clues import Clues
 from cvaudit.extract.parsing.missing import missing_cells, missing_codes
@@ -68,6 +68,7 @@ class ParsedField:
     codes: Positions
     clues: Clues = field(default_factory=Clues)
     clocks: frozenset[Clock] = frozenset()  # by which its rows' dates were written
+    midnights: frozenset[Midnight] | None = None  # see `Times`
 
     def part(self, name: str) -> np.ndarray:
         return self.distinct.field(name).to_numpy(zero_copy_only=False)
@@ -107,11 +108,16 @@ def value_fields(variable: Variable, table: DefinedTable) -> list[Field]:
 
 
 def parse_field(
-    kind: Kind, cells: Cells, table: Table, convention: str | None, clock: HospitalClock | None = None
+    kind: Kind,
+    cells: Cells,
+    table: Table,
+    convention: str | None,
+    zone: str | None = None,
+    midnights: frozenset[Midnight] = ANY_MIDNIGHT,
 ) -> ParsedField:
     """`convention` is the decimal mark or date format, where that is declared or settled.
 
-    Without a `clock`, a time keeps the one that it was written by.
+    Without a `zone`, a time keeps the clock that it was written by. `midnights` are those that may stand for dates.
     """
     if kind is Kind.ID:
         return _parsed(cells, text=without_point(identities(cells, table.missing)))
@@ -123,7 +129,7 @@ def parse_field(
     if kind is Kind.NUMBER:
         return parse_numbers(cells, table, convention)
     if kind in (Kind.DATE, Kind.BIRTH):
-        return _dates_or_births(kind, cells, table, convention, clock)
+        return _dates_or_births(kind, cells, table, convention, zone, midnights)
     if table.elapsed_in:
         return _elapsed_numbers(cells, table, convention, _MILLISECONDS_IN[table.elapsed_in])
     return _elapsed(cells, table)
@@ -189,17 +195,15 @@ def _is_listed(cells: Cells, texts: tuple[str, ...]) -> Mask:
 
 
 def _dates_or_births(
-    kind: Kind, cells: Cells, table: Table, form: str | None, clock: HospitalClock | None
+    kind: Kind, cells: Cells, table: Table, form: str | None, zone: str | None, midnights: frozenset[Midnight]
 ) -> ParsedField:
     dates = parse(cells, Column(type="date"), table.missing, form)
-    clocks = clocks_of(dates.values, dates.utc_offsets, cells.codes)
-    if clock and dates.utc_offsets is not None:
-        seconds, offsets = clock.times(dates.values, dates.utc_offsets)
-        dates = replace(dates, values=seconds, utc_offsets=offsets)
+    times = read_times(dates.values, dates.utc_offsets, cells.codes, zone, midnights)
+    dates = replace(dates, values=times.seconds, utc_offsets=times.offsets)
     if kind is Kind.DATE and table.partial_dates:
         _complete_dates(cells, dates, is_last=table.partial_dates == "last")
     found = _dates(cells, dates, form) if kind is Kind.DATE else _births(cells, dates)
-    return replace(found, clocks=clocks)
+    return replace(found, clocks=times.clocks, midnights=times.midnights)
 
 
 def are_partial_dates(texts: pa.Array) -> Mask:

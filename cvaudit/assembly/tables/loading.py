@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cvaudit import progress
 from cvaudit.assembly.refusal import MOST_LISTED, Queried, RefusedRowsError, query_lines
 from cvaudit.assembly.tables.borrowing import StayTimes
-from cvaudit.assembly.tables.clocks import Clock, holds_zoned_dates
+from cvaudit.assembly.tables.clocks import Clock
 from cvaudit.assembly.tables.fields import Field, Kind
 from cvaudit.assembly.tables.needs import Needs, needs_of
 from cvaudit.assembly.tables.opening import Opened, Sources
@@ -18,6 +18,7 @@ from cvaudit.assembly.tables.piece import PieceJob, PieceReport, store_piece
 from cvaudit.assembly.tables.stored import LoadedTable, StoredPiece, last_of_each_day
 from cvaudit.assembly.tables.unreadable_times import unreadable_time_words
 from cvaudit.assembly.tables.versions import replaced_lines
+from cvaudit.assembly.tables.zoned_dates import ZonedDates
 from cvaudit.evidence.build import TableRead
 from cvaudit.extract.cells import Block, Cells, Piece, Positions, SourceTable
 from cvaudit.extract.conventions import Ambiguous, Conventions, settle
@@ -102,11 +103,11 @@ class _TableReader:
         if changes:
             conventions |= changes
             pieces = self._one_pass(conventions, lenders, replaced)
-        if zoned_dates := self._zoned_dates(pieces):
-            again = replace(self, needs=replace(self.needs, zoned_dates=zoned_dates))
+        zoned = ZonedDates([report.midnights for _, report in pieces])
+        if zoned.some_piece_erred:
+            again = replace(self, needs=replace(self.needs, midnights=tuple(zoned.of_columns.items())))
             pieces = again._one_pass(conventions, lenders, replaced)
-            for column in sorted(field.column for field in zoned_dates):
-                notes.append(f"Every time with a UTC offset in '{column}' is a midnight, so each is read as that date.")
+        notes += zoned.notes
         self._refuse_stray_rows(pieces)
         self._refuse_unreadable_times(pieces)
         self._refuse_absent_resources(pieces)
@@ -139,13 +140,6 @@ class _TableReader:
             clocks=_clocks(pieces),
         )
         return loaded, record
-
-    def _zoned_dates(self, pieces: list[_Read]) -> frozenset[Field]:
-        """The fields that should not have been moved to the hospital's clock."""
-        if self.needs.time_zone is None:
-            return frozenset()
-        found = [name for name, clocks in _clocks(pieces).items() if holds_zoned_dates(clocks)]
-        return frozenset(name for name in found if isinstance(name, Field))
 
     def _sources(self) -> Iterator[tuple[str, SourceTable]]:
         for extract in self.opened.extracts:

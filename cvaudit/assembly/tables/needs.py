@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cvaudit.assembly.tables.clocks import HospitalClock
+from cvaudit.assembly.tables.clocks import ANY_MIDNIGHT, Midnight
 from cvaudit.assembly.tables.codings import others_of
 from cvaudit.assembly.tables.fields import Field, Kind, value_fields
 from cvaudit.errors import nearest_name
@@ -29,10 +29,10 @@ class Needs:
     numbers: set[Field]  # those that must be numbers
     untyped: set[Field]  # those that may be numbers or text
     time_zone: str | None = None
-    zoned_dates: frozenset[Field] = frozenset()  # found to have an offset only at midnight
+    midnights: tuple[tuple[Field, frozenset[Midnight]], ...] = ()  # of whole columns, once those have been read
 
-    def clock_of(self, field: Field) -> HospitalClock | None:
-        return HospitalClock(self.time_zone, field in self.zoned_dates) if self.time_zone else None
+    def midnights_of(self, field: Field) -> frozenset[Midnight]:
+        return dict(self.midnights).get(field, ANY_MIDNIGHT)
 
     @property
     def request(self) -> ReadRequest:

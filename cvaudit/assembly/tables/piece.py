@@ -14,7 +14,7 @@ from cvaudit.arrays import Floats
 from cvaudit.assembly.code_sets import Levels
 from cvaudit.assembly.refusal import MOST_LISTED
 from cvaudit.assembly.tables.borrowing import StayTimes
-from cvaudit.assembly.tables.clocks import Clock, clocks_of
+from cvaudit.assembly.tables.clocks import Clock, Midnight, clocks_of
 from cvaudit.assembly.tables.codings import OtherCodings, others_of
 from cvaudit.assembly.tables.fields import SECOND, Field, Kind, ParsedField, holds_text, parse_field
 from cvaudit.assembly.tables.needs import Needs
@@ -69,6 +69,7 @@ class PieceReport:
     timed_roles: set[TimeRole] = field(default_factory=set)  # those with a time of day other than midnight
     dated_roles: set[TimeRole] = field(default_factory=set)  # those with a date that is written without one
     clocks: dict[Field | TimeRole, frozenset[Clock]] = field(default_factory=dict)
+    midnights: dict[Field, frozenset[Midnight]] = field(default_factory=dict)
     rows_by_code: Counter[str] = field(default_factory=Counter)
     padded_codes: int = 0
     versions: pd.DataFrame | None = None  # of its FHIR resources
@@ -97,8 +98,11 @@ def store_piece(job: PieceJob) -> PieceReport:
 
     def parsed(each: Field) -> ParsedField:
         cells = cells_of(each.column)
-        found = parse_field(each.kind, cells, settings, job.conventions.get(each), needs.clock_of(each))
+        convention = job.conventions.get(each)
+        found = parse_field(each.kind, cells, settings, convention, needs.time_zone, needs.midnights_of(each))
         report.clocks[each] = found.clocks
+        if found.midnights is not None:
+            report.midnights[each] = found.midnights
         if settings.operator and each.name == Field(Kind.NUMBER, settings.value or "").name:
             found = with_operators(found, cells_of(settings.operator), settings)
         report.clues[each] = found.clues

@@ -38,7 +38,7 @@ class CohortFile(Settings):
     format: Literal["omop", "meds", "redcap"] | None = None
     folder: str | None = None  # that the tables' files lie in, if not the cohort file's own
     url: str | None = None  # of the database that holds every table without a `file` or `url` of its own
-    time_zone: str | None = None  # the hospital's, to which every time with a UTC offset is moved
+    time_zone: str | None = None  # the hospital's, by whose clock every time is read
     tables: dict[str, Table] = {}
     codes: dict[str, CodeList] = {}
     concept_ancestor: str | None = None  # the file of OMOP's table of that name

@@ -28,7 +28,7 @@ def in_words(definition: Definition, deciding_eligibility: Collection[str]) -> C
         )
     tables: list[str] = []
     if zone := definition.settings.time_zone:
-        tables.append(f"Times with a UTC offset were converted to local time ({zone}).")
+        tables.append(f"Times were read in local time ({zone}), allowing for changes of the clocks.")
     for name in dict.fromkeys(selection.table for selection in definition.selections()):
         tables += table_sentences(definition.tables[name])
     return CohortDefinition(
