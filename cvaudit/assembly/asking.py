@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cvaudit.assembly.candidates import Candidates, Fate
+from cvaudit.assembly.candidates import Candidates
 from cvaudit.assembly.choosing import Chooser
 from cvaudit.assembly.code_lists import CodeLists
+from cvaudit.assembly.corrections import may_be_withdrawn, refuse_doubtful_corrections
 from cvaudit.assembly.engine import Engine
 from cvaudit.assembly.episodes import INSTANT, Bounds, Episodes, KnownBy
+from cvaudit.assembly.fates import Fate
 from cvaudit.assembly.spellings import Spellings
 from cvaudit.assembly.summary import Aggregate, Among, Query, answer, answer_on_cluster, match
 from cvaudit.assembly.tables.fields import DAY, REST_OF_DAY
@@ -127,6 +129,7 @@ class Tables:
             frame["first_over"] = frame["earliest"] + rest_of_day
             frame["last_over"] = frame["latest"] + rest_of_day
         fates = found.fates.to_pandas()
+        refuse_doubtful_corrections(self.definition, selection, variable, fates)
         return Summary(frame, fates, scan.with_codes, scan.other_case, totalled(scan.units), candidates.is_text)
 
     def _matched(self, query: Query, scan: _Scan) -> _Scan:
@@ -179,6 +182,7 @@ def _query(candidates: Candidates) -> Query:
         has_moment=selection.by is not None,
         has_known=candidates.known_role is not None,
         has_corrections=candidates.has_corrections,
+        has_withdrawals=may_be_withdrawn(table, selection),
         is_elapsed=bool(table.settings.elapsed),
         keeps_undated=keeps_undated,
         moment_dates=candidates.table.dates_alone(selection.by),

@@ -3,40 +3,27 @@
 The order is: missing codes, conversion, the valid range. The window comes later, since it differs between patients.
 """
 
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvaudit.arrays import Floats
+from cvaudit.arrays import Floats, Mask
 from cvaudit.assembly.choosing import Chooser
+from cvaudit.assembly.corrections import can_be_corrected, sample_keys
+from cvaudit.assembly.fates import Fate
 from cvaudit.assembly.spellings import Spellings
 from cvaudit.assembly.tables.fields import Field, Kind, parse_numbers, value_fields
 from cvaudit.assembly.tables.stored import DatesAlone, LoadedTable, PieceRows, StoredPiece
 from cvaudit.assembly.units import UnitUse, in_column_unit, unit_uses
 from cvaudit.extract.cells import Cells
-from cvaudit.extract.fingerprints import Keys, text_keys
 from cvaudit.extract.parsing.values import CellState
-from cvaudit.study.cohort_file.columns import MEASURING
+from cvaudit.study.cohort_file.columns import COUNTING, Verb
 from cvaudit.study.cohort_file.definition import Selection, Variable
 from cvaudit.study.cohort_file.tables import TimeRole
 from cvaudit.study.spelling import name_key
-
-
-class Fate(IntEnum):
-    """A row is used if its fate is AT_LIMIT or less."""
-
-    USED = 0
-    AT_LIMIT = 1  # written like <0.01
-    NO_VALUE = 2
-    UNREADABLE = 3
-    INVALID = 4
-    UNDATED = 5
-    NOT_YET_KNOWN = 6
-
 
 _FATE_OF_STATE = np.zeros(len(CellState), np.int8)
 _FATE_OF_STATE[CellState.CENSORED] = Fate.AT_LIMIT
@@ -80,11 +67,7 @@ class Candidates:
 
     @property
     def has_corrections(self) -> bool:
-        """It holds for every verb that sums up values, since such columns may share their matched rows."""
-        if self.variable is None or self.variable.verb not in MEASURING:
-            return False
-        is_timed = self.table.dates_alone("time") is not DatesAlone.ALL
-        return is_timed and self.table.defined.shows_corrections(self.selection.by)
+        return can_be_corrected(self.table, self.selection, self.variable)
 
     @property
     def is_text(self) -> bool:
@@ -96,15 +79,21 @@ class Candidates:
     def of_piece(self, piece: StoredPiece) -> PieceCandidates:
         every_row = piece.open()
         with_codes = self.chooser(every_row)
-        rows = self._within_span(with_codes)
-        found = self._values(rows)
+        if self.has_corrections and self.selection.where:
+            rows = self._within_span(replace(self.chooser, where={})(every_row))
+            found = self._values(rows)
+            found.fates[~np.isin(rows.positions, with_codes.positions)] = Fate.NOT_CHOSEN
+        else:
+            rows = self._within_span(with_codes)
+            found = self._values(rows)
         columns = {"patient": rows.encoded_texts("patient"), "fate": pa.array(found.fates)}
         if found.values is not None:
             columns["value"] = found.values
         if self.selection.same_stay:
             columns["stay"] = rows.texts("stay")
         if self.has_corrections:
-            columns["test"] = pa.array(self._tests(rows))
+            columns["sample"] = sample_keys(self.table, rows, self.spellings)
+            columns["is_result"] = pa.array(self._are_results(rows, found.fates))
         for name, role in (("moment", self.selection.by), ("known", self.known_role)):
             if role:
                 columns[name] = rows.numbers(role)
@@ -114,11 +103,14 @@ class Candidates:
         other_case = len(self.chooser.in_other_case(every_row))
         return PieceCandidates(pa.table(columns), len(with_codes), other_case, self._units(with_codes))
 
-    def _tests(self, rows: PieceRows) -> Keys:
-        """A fingerprint of each row's code, since a result corrects only one of the same test."""
-        if not rows.has("code"):
-            return np.zeros(len(rows), np.uint64)
-        return text_keys(self.spellings.in_one_spelling(rows.distinct("code"))).take(rows.codes("code"))
+    def _are_results(self, rows: PieceRows, fates: np.ndarray) -> Mask:
+        """Those that surely correct an earlier row, whether or not the column can use their value."""
+        is_result = (fates <= Fate.AT_LIMIT) | (fates == Fate.INVALID)
+        if value := self.table.defined.settings.value:
+            states = rows.values(Field(Kind.NUMBER, value).name, "state")
+            has_number = (states == CellState.VALID) | (states == CellState.CENSORED)
+            is_result |= has_number & (fates != Fate.NOT_CHOSEN)
+        return is_result
 
     def _within_span(self, rows: PieceRows) -> PieceRows:
         if self.selection.by is None:
@@ -195,11 +187,14 @@ class Candidates:
 
         fates = _FATE_OF_STATE.take(states)
         fates[np.isnan(numbers) & (fates == Fate.AT_LIMIT)] = Fate.NO_VALUE  # with `censored: missing`
+        values = _beyond_limits(numbers, censoring)
+        # Where rows are only counted, `valid` is a threshold, which <0.04 does not reach at 0.04.
+        judged = values if variable.verb in (*COUNTING, Verb.TIME_TO) else numbers
         if settings.valid and settings.valid.min is not None:
-            fates[numbers < settings.valid.min] = Fate.INVALID
+            fates[judged < settings.valid.min] = Fate.INVALID
         if settings.valid and settings.valid.max is not None:
-            fates[numbers > settings.valid.max] = Fate.INVALID
-        return _Values(pa.array(_beyond_limits(numbers, censoring)), fates)
+            fates[judged > settings.valid.max] = Fate.INVALID
+        return _Values(pa.array(values), fates)
 
 
 def _fates_where(has_no_value: np.ndarray) -> np.ndarray:
@@ -217,5 +212,6 @@ def _years_of_birth(rows: PieceRows, age: Field, year: Field) -> _Values:
 def _beyond_limits(numbers: Floats, censoring: np.ndarray) -> Floats:
     """As in the gate, a value at a limit moves just beyond it, so that `<5` does not meet `>= 5`."""
     at_limit = np.flatnonzero(censoring)
-    numbers[at_limit] = np.nextafter(numbers[at_limit], censoring[at_limit] * np.inf)
-    return numbers
+    values = numbers.copy() if len(at_limit) else numbers
+    values[at_limit] = np.nextafter(numbers[at_limit], censoring[at_limit] * np.inf)
+    return values

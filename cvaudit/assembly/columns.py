@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from cvaudit.assembly.answers import refuse_no_as_event
 from cvaudit.assembly.asking import Summary, Tables
-from cvaudit.assembly.candidates import Fate
 from cvaudit.assembly.episodes import Bounds, Episodes
+from cvaudit.assembly.fates import Fate
 from cvaudit.assembly.rounding import tidied
 from cvaudit.assembly.tables.fields import HOUR, YEAR_IN_FIGURES, in_figures
 from cvaudit.assembly.units import can_be_shown, refuse_other_units
@@ -105,7 +105,11 @@ def _values(variable: Variable, summary: Summary, episodes: Episodes) -> pd.Seri
             return pd.Series((index_day - numbers) // YEAR_IN_FIGURES, frame.index)
         return pd.Series(tidied(index_day // YEAR_IN_FIGURES - numbers), frame.index)
     is_worked_out = verb in (Verb.SUM, Verb.MEAN) or (verb in (Verb.FIRST, Verb.LAST) and variable.ties == "mean")
-    return pd.Series(tidied(numbers) if is_worked_out else numbers, frame.index)
+    if is_worked_out:
+        # One value stays as it is, since rounding would put <0.01 back on its limit.
+        is_one_value = frame["used"].eq(1) if verb is Verb.SUM else frame["differ"].eq(False)
+        numbers = np.where(is_one_value, numbers, tidied(numbers))
+    return pd.Series(numbers, frame.index)
 
 
 def _row_counts(variable: Variable, summary: Summary, episodes: Episodes) -> RowCounts:
@@ -121,6 +125,7 @@ def _row_counts(variable: Variable, summary: Summary, episodes: Episodes) -> Row
         unreadable=rows[Fate.UNREADABLE],
         invalid=rows[Fate.INVALID],
         not_yet_known=rows[Fate.NOT_YET_KNOWN],
+        corrected=rows[Fate.CORRECTED] + rows[Fate.WITHDRAWN],
         undated=rows[Fate.UNDATED],
         tied=int(frame["differ"].eq(True).sum()) if can_tie else 0,
     )

@@ -9,8 +9,8 @@ from enum import Enum, auto
 
 import pyarrow as pa
 
-from cvaudit.assembly.candidates import Fate
 from cvaudit.assembly.engine import Engine, started
+from cvaudit.assembly.fates import Fate
 from cvaudit.assembly.tables.fields import REST_OF_DAY
 from cvaudit.assembly.tables.stored import DatesAlone
 from cvaudit.workers import Workers
@@ -23,9 +23,6 @@ _FEWEST_PARTS = 8
 # An episode's step is 2^-61 of its largest value: far finer than a float, and within a 64-bit integer.
 _STEP = "pow(2, ceil(log2(greatest(max(abs(value)), 1e-200))) - 61)"
 _EXACT_SUM = "sum(round(value / step)::BIGINT)::DOUBLE * any_value(step)"
-
-# Among rows at one time: no result of the same test is sure to have been known later.
-_IS_NOT_CORRECTED = "coalesce(reported_over >= max(reported) OVER (PARTITION BY episode, test), true)"
 
 
 class Aggregate(Enum):
@@ -49,7 +46,7 @@ _AGGREGATES = {
     Aggregate.MIN: "min(value)",
     Aggregate.MAX: "max(value)",
     Aggregate.SUM: _EXACT_SUM,
-    Aggregate.MEAN: f"{_EXACT_SUM} / count(*)",
+    Aggregate.MEAN: f"CASE WHEN min(value) = max(value) THEN min(value) ELSE {_EXACT_SUM} / count(*) END",
     Aggregate.DISTINCT: "count(DISTINCT value)",
 }
 
@@ -58,8 +55,8 @@ _AGGREGATES = {
 class Query:
     """It is given two tables. Their times are milliseconds, and the episodes' bounds are counted from the index.
 
-    candidates: patient, fate and, as the fields below say, value, stay, test, moment and known (each with its UTC
-    offset, and with `_is_date` if only some are dates alone).
+    candidates: patient, fate and, as the fields below say, value, stay, sample, is_result, moment and known (each with
+    its UTC offset, and with `_is_date` if only some are dates alone).
     episodes: episode, patient, stay, origin and utc_offset (of the index), and the bounds low, high, known_by and
     dates_known_by.
     """
@@ -70,6 +67,7 @@ class Query:
     has_moment: bool = False
     has_known: bool = False
     has_corrections: bool = False
+    has_withdrawals: bool = False  # a later row replaces an earlier one even if it is no result
     is_elapsed: bool = False
     keeps_undated: bool = False
     moment_dates: DatesAlone = DatesAlone.NONE
@@ -90,13 +88,15 @@ class Query:
             kept.append("is_date")
         for_corrections = ""
         if self.has_corrections:
-            kept += ["test", "reported", "reported_over"]
-            # Two results of one day need not be of one sample, and a blank `known` is neither earlier nor later.
-            reported = f"CASE WHEN NOT {is_date} THEN {self._since_index('known')} END"
+            # A blank `known` is neither earlier nor later, and what a predictor cannot yet see replaces nothing.
+            kept += ["sample", "is_result", "reported_over"]
+            kept.append("CASE WHEN known_since > known_by THEN NULL ELSE reported END AS reported")
+            reported = self._since_index("known")
             rest_of_day = f"CASE WHEN {is_known_by_date} THEN {REST_OF_DAY} ELSE 0 END"
-            for_corrections = f"test, {reported} AS reported, {reported} + {rest_of_day} AS reported_over,"
+            for_corrections = f"sample, is_result, {reported} AS reported, {reported} + {rest_of_day} AS reported_over,"
         return f"""
             SELECT {", ".join(kept)}, CASE
+                WHEN fate = {Fate.NOT_CHOSEN} THEN fate
                 WHEN {is_undated} THEN {Fate.UNDATED}
                 WHEN fate > {Fate.AT_LIMIT} THEN fate
                 WHEN since > known_by OR known_since > known_by THEN {Fate.NOT_YET_KNOWN}
@@ -108,6 +108,22 @@ class Query:
                 FROM pieces JOIN episodes ON pieces.patient = episodes.patient {same_stay}
             )
             WHERE since IS NULL OR since BETWEEN low AND high"""
+
+    @property
+    def marking_replaced(self) -> str:
+        """Changes the fate of each matched row that a row for the same sample is sure to have followed."""
+        replacing = "reported IS NOT NULL" if self.has_withdrawals else "is_result"
+        return f"""
+            UPDATE matched
+            SET fate = CASE WHEN reported_over < last_result THEN {Fate.CORRECTED} ELSE {Fate.WITHDRAWN} END
+            FROM (
+                SELECT episode, sample, max(reported) FILTER (is_result) AS last_result,
+                    max(reported) FILTER ({replacing}) AS last_replacing
+                FROM matched WHERE sample IS NOT NULL
+                GROUP BY episode, sample HAVING min(reported_over) < last_replacing
+            ) AS later
+            WHERE matched.episode = later.episode AND matched.sample = later.sample
+                AND reported_over < last_replacing AND fate <= {Fate.AT_LIMIT}"""
 
     @property
     def summaries(self) -> str:
@@ -124,8 +140,6 @@ class Query:
         if self.among is not Among.ALL:
             time = "earliest" if self.among is Among.EARLIEST else "latest"
             chosen += f" JOIN spans USING (episode) WHERE since IS NOT DISTINCT FROM {time}"
-            if self.has_corrections:
-                chosen += f" QUALIFY {_IS_NOT_CORRECTED}"
         source = "chosen"
         if self.aggregate in (Aggregate.SUM, Aggregate.MEAN):
             source += f" JOIN (SELECT episode, {_STEP} AS step FROM chosen GROUP BY episode) USING (episode)"
@@ -161,6 +175,8 @@ def match(engine: Engine, query: Query, candidates: Iterable[pa.Table], episodes
     engine.connection.execute("DROP TABLE IF EXISTS matched")
     with engine.lent("episodes", episodes):
         engine.hold("matched", candidates, query.matched, len(episodes))
+    if query.has_corrections:
+        engine.connection.execute(query.marking_replaced)
 
 
 def answer(engine: Engine, query: Query) -> Answer:

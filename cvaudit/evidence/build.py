@@ -78,6 +78,7 @@ class RowCounts(Evidence):
     unreadable: Count
     invalid: Count
     not_yet_known: Count  # at the moment of prediction
+    corrected: Count = 0  # replaced by a later row, which is counted in their place
     undated: Count  # and so in no window
     tied: Count  # rows of the cohort whose first or last time had differing values
 

@@ -31,6 +31,8 @@ def build_lines(build: Build, folder: Path, verdict: Verdict) -> Iterator[str]:
 def _column_lines(name: str, rows: RowCounts) -> Iterator[str]:
     if rows.unreadable:
         yield f"{name}: left out {counted(rows.unreadable, 'value')} that could not be read."
+    if rows.corrected:
+        yield f"{name}: left out {counted(rows.corrected, 'row')} that a later row replaced."
 
 
 def _outcome_lines(name: str, outcome: BuiltOutcome) -> Iterator[str]:

@@ -105,7 +105,7 @@ def has_code(event, codes):
     return any(code.startswith(each[:-1]) if each.endswith("*") else code == plain(each) for each in codes)
 
 
-def naive_column(column, stay, events, has_known):
+def naive_column(column, stay, events, corrections):
     anchors = {"index": stay["in"], "start": stay["in"], "end": stay["out"], "predict": stay["in"] + timedelta(days=1)}
     opening, low, high, closing = column["window"]
     if high and anchors[high[0]] is None:
@@ -116,8 +116,7 @@ def naive_column(column, stay, events, has_known):
     if high:
         tests.append((operator.le if closing == "]" else operator.lt, anchors[high[0]] + timedelta(hours=high[1])))
 
-    used = []
-    reported = []
+    visible = []
     for event in events:
         if event["id"] != stay["id"] or (column["same_stay"] and event["stay"] != stay["stay"]):
             continue
@@ -125,28 +124,38 @@ def naive_column(column, stay, events, has_known):
             continue
         if column["except"] and has_code(event, column["except"]):
             continue
-        if column["ward"] not in (None, event["ward"]) or event["result"] in ("-1", "-1.0"):
-            continue
         if event["at"] is None or not all(test(event["at"], moment) for test, moment in tests):
             continue
-        if has_known and not column["hindsight"] and (event["seen"] is None or event["seen"] > anchors["predict"]):
+        if corrections and not column["hindsight"] and (event["seen"] is None or event["seen"] > anchors["predict"]):
             continue
+        visible.append(event)
+    chosen = [each for each in visible if column["ward"] in (None, each["ward"])]
+    results = [each for each in chosen if each["result"] not in ("-1", "-1.0")]
+    if needs_number(column):
+        results = [each for each in results if each["result"] in NUMBERS]
+    replacing = {"rows": visible, "values": results}.get(corrections, [])
+    if rest_of_day(each["at"] for each in events):
+        replacing = []
+
+    used = []
+    for event in results:
         number = None
         if needs_number(column):
-            if event["result"] not in NUMBERS:
-                continue
             number = Fraction(str(NUMBERS[event["result"]])) * (1000 if event["unit"] == "kg" else 1)
             if column["valid"] and not column["valid"][0] <= float(number) <= column["valid"][1]:
                 continue
-        used.append((event["at"], number, (event["system"], plain(event["code"]))))
-        reported.append((event["at"], plain(event["code"]), event["seen"]))
-    if has_known and column["verb"] in ("first", "last"):
-        used = [row for row, own in zip(used, reported, strict=True) if not is_corrected(own, reported)]
+        if not any(replaces(other, event) for other in replacing):
+            used.append((event["at"], number, full_code(event)))
     return naive_summary(column, used)
 
 
-def is_corrected(own, reported):
-    return own[2] and any(other[:2] == own[:2] and other[2] and other[2] > own[2] for other in reported)
+def full_code(event):
+    return event["system"], plain(event["code"])
+
+
+def replaces(other, event):
+    is_same_sample = other["at"] == event["at"] and full_code(other) == full_code(event)
+    return is_same_sample and other["seen"] and event["seen"] and other["seen"] > event["seen"]
 
 
 def naive_summary(column, used):
@@ -177,16 +186,19 @@ def rest_of_day(times):
     return timedelta(0) if any(time and time.hour for time in times) else timedelta(hours=23)
 
 
-def naive_outcome(stay, stays, events):
+def naive_outcome(stay, stays, events, corrections):
     """A time to y within two days, with x2 competing and follow-up ending with the stay."""
     predict = stay["in"] + timedelta(days=1)
     stop = min(stay["out"], predict + timedelta(days=2))
     last = min(stay["out"] + rest_of_day(each["out"] for each in stays), predict + timedelta(days=2))
     happened = []
-    for event in events:
+    own = [event for event in events if event["id"] == stay["id"]]
+    for event in own:
+        if corrections == "rows" and any(replaces(other, event) for other in own):
+            continue
         code = {"y": 1, "x2": 2}.get(event["code"].strip())
         is_void = event["result"] in ("-1", "-1.0")
-        if code and event["id"] == stay["id"] and event["at"] and predict < event["at"] <= last and not is_void:
+        if code and event["at"] and predict < event["at"] <= last and not is_void:
             happened.append((event["at"], code))
     time, code = min(happened, default=(stop, 0))
     return (code, (time - predict) / timedelta(days=1)) if time > predict else None
@@ -197,15 +209,26 @@ def frame_of(rows, names):
 
 
 @settings(max_examples=settings().max_examples // 3, phases=[Phase.generate])  # shrinking takes minutes
-@given(hospitals(), st.lists(columns(), min_size=5, max_size=5), st.booleans(), st.sampled_from(["first", "all"]))
-def test_every_cell_is_as_a_naive_reading_gives(tmp_path_factory, hospital, chosen, has_known, pick):
+@given(
+    hospitals(),
+    st.lists(columns(), min_size=5, max_size=5),
+    st.sampled_from([None, "none", "values", "rows"]),
+    st.sampled_from(["first", "all"]),
+)
+def test_every_cell_is_as_a_naive_reading_gives(tmp_path_factory, hospital, chosen, corrections, pick):
     stays, events = hospital
     roles = {"stay": "stay", "time": "at", "system": "system", "code": "code", "value": "result", "unit": "unit"}
     written = {f"c{number}": as_written(column) for number, column in enumerate(chosen)}
     definition = {
         "tables": {
             "stays": {"patient": "id", "stay": "stay", "time": "in", "end": "out"},
-            "events": {"patient": "id", "missing": [-1], "known": "seen" if has_known else None} | roles,
+            "events": {
+                "patient": "id",
+                "missing": [-1],
+                "known": "seen" if corrections else None,
+                "corrections": corrections,
+            }
+            | roles,
         },
         "index": {"from": "stays", "pick": pick},
         "predict_at": "index+1d",
@@ -230,14 +253,14 @@ def test_every_cell_is_as_a_naive_reading_gives(tmp_path_factory, hospital, chos
 
     expected = {}
     for stay in sorted(stays, key=lambda stay: (stay["id"], stay["in"], stay["stay"])):
-        values = [naive_column(column, stay, events, has_known) for column in chosen]
+        values = [naive_column(column, stay, events, corrections) for column in chosen]
         is_eligible = values[0] is None or values[0] < 2000
         if is_eligible and (pick == "all" or stay["id"] not in {patient for patient, _ in expected}):
             expected[stay["id"], stay["stay"]] = values
     cohort = [stay for stay in stays if (stay["id"], stay["stay"]) in expected]
     last_time = max([stay["in"] for stay in stays] + [event["at"] for event in events if event["at"]])
     for stay in cohort:
-        outcome = None if awaits_stays(stay, cohort, last_time) else naive_outcome(stay, stays, events)
+        outcome = None if awaits_stays(stay, cohort, last_time) else naive_outcome(stay, stays, events, corrections)
         values = [*expected[stay["id"], stay["stay"]], *(outcome or (None, None))]
         expected[stay["id"], stay["stay"]] = [math.nan if value is None else float(value) for value in values]
     assert list(zip(found.patient, found.stay, strict=True)) == list(expected)

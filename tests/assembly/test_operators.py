@@ -58,3 +58,22 @@ def test_a_fhir_quantity_keeps_its_comparator(tmp_path, keys):
     below = result(0, valueQuantity={"value": 0.5, "comparator": "<"})
     _, row = exported(tmp_path, [below], "labs", {"x": {"last": "labs"}}, keys=keys | {"censored": "half"})
     assert row["x"] == pytest.approx(0.25)
+
+
+def below_limit(folder, column, **keys):
+    labs = "id,at,test,sign,result,unit\na,2020-03-01 11:00,trop,<,0.04,g\nb,2020-03-01 11:00,trop,=,0.04,g\n"
+    return built(folder, {"labs.csv": labs}, tables={"labs": {"operator": "sign"}}, columns={"x": column}, **keys)
+
+
+@pytest.mark.parametrize(("verb", "expected"), [("any", "0"), ("count", "0"), ("max", "0.04")])
+def test_it_is_a_valid_value_and_does_not_reach_a_threshold(tmp_path, verb, expected):
+    assert below_limit(tmp_path, {verb: "labs", "valid": {"min": 0.04}})["x"][0] == expected
+
+
+@pytest.mark.parametrize("column", [{"mean": "labs"}, {"sum": "labs"}, {"first": "labs", "ties": "mean"}], ids=str)
+def test_arithmetic_on_one_value_leaves_it_beyond_its_limit(tmp_path, column):
+    assert below_limit(tmp_path, column, eligibility=["x >= 0.04"])["patient"] == ["b"]
+
+
+def test_as_text_it_keeps_its_sign(tmp_path):
+    assert below_limit(tmp_path, {"first": "labs", "type": "text"})["x"] == ["<0.04", "", "0.04", ""]

@@ -7,10 +7,10 @@ import numpy as np
 
 from cvaudit.arrays import Mask
 from cvaudit.assembly.checks.inspection import FEWEST_TO_BLOCK, Inspection
-from cvaudit.assembly.checks.keys import blank_rows
 from cvaudit.assembly.checks.registers import holds_concepts
 from cvaudit.assembly.code_sets import Patterns
 from cvaudit.assembly.tables.fields import Field, Kind, value_fields
+from cvaudit.assembly.tables.keys import blank_rows
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.assembly.units import in_column_unit
 from cvaudit.evidence import stated

@@ -8,10 +8,10 @@ import pandas as pd
 
 from cvaudit.arrays import Mask
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.checks.keys import blank_rows, filled, row_keys
 from cvaudit.assembly.checks.registers import has_own_dates
 from cvaudit.assembly.code_sets import Levels
 from cvaudit.assembly.tables.fields import DAY
+from cvaudit.assembly.tables.keys import blank_rows, filled, row_keys
 from cvaudit.assembly.tables.stored import LoadedTable, PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.base import FEWEST_ROWS_SHOWN

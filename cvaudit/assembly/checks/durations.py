@@ -10,13 +10,13 @@ import pandas as pd
 from cvaudit.arrays import Floats, Mask
 from cvaudit.assembly.checks.duration_names import DurationKind, duration_kind
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.checks.keys import STAY_KEY, filled, frame_keys, row_keys
 from cvaudit.assembly.checks.measured import counts_of
 from cvaudit.assembly.checks.registers import has_own_dates
 from cvaudit.assembly.checks.sample import Sample, guessed, number_field
 from cvaudit.assembly.checks.unknown_codes import negative_codes
 from cvaudit.assembly.episodes import Episodes
 from cvaudit.assembly.tables.fields import DAY
+from cvaudit.assembly.tables.keys import STAY_KEY, filled, frame_keys, row_keys
 from cvaudit.assembly.tables.stored import LoadedTable, PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

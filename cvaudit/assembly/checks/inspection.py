@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from cvaudit.arrays import Mask
 from cvaudit.assembly.asking import Tables
-from cvaudit.assembly.checks.keys import field_combinations, is_blank, row_keys
 from cvaudit.assembly.checks.registers import Registers
 from cvaudit.assembly.choosing import Chooser
 from cvaudit.assembly.tables.fields import Field, Kind, value_fields
+from cvaudit.assembly.tables.keys import field_combinations, is_blank, row_keys
 from cvaudit.assembly.tables.stored import LoadedTable, PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.base import FEWEST_ROWS_SHOWN

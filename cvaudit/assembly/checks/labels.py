@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from cvaudit.arrays import Mask
 from cvaudit.assembly.checks.inspection import CODES_NAMED, Inspection
-from cvaudit.assembly.checks.keys import blank_rows, field_combinations, filled
 from cvaudit.assembly.checks.sample import Sample, text_field
 from cvaudit.assembly.choosing import has_code
+from cvaudit.assembly.tables.keys import blank_rows, field_combinations, filled
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

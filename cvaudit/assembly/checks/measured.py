@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cvaudit.arrays import Floats
-from cvaudit.assembly.checks.keys import field_combinations, filled
+from cvaudit.assembly.tables.keys import field_combinations, filled
 from cvaudit.assembly.tables.stored import PieceRows, StoredPiece
 from cvaudit.extract.cells import Positions
 from cvaudit.gate.profile.column import ValueCounts

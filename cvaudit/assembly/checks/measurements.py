@@ -13,11 +13,11 @@ from cvaudit.assembly.checks.doubtful_rows import Judge, rows_with
 from cvaudit.assembly.checks.doubts import DOUBTS, FEWEST_VALUES, is_capped
 from cvaudit.assembly.checks.duration_names import duration_kind
 from cvaudit.assembly.checks.inspection import CODES_NAMED, Inspection
-from cvaudit.assembly.checks.keys import frame_keys, row_keys
 from cvaudit.assembly.checks.measured import Numbers, spread_over
 from cvaudit.assembly.checks.measurement_names import name_in_library
 from cvaudit.assembly.episodes import Episodes
 from cvaudit.assembly.tables.fields import Field, Kind, value_fields
+from cvaudit.assembly.tables.keys import frame_keys, row_keys
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from cvaudit.arrays import Mask
 from cvaudit.assembly.checks.inspection import KEPT_AS_THEY_ARE, Inspection
-from cvaudit.assembly.checks.keys import STAY_KEY, blank_rows, distinct_keys, is_blank, row_keys
 from cvaudit.assembly.checks.registers import distinct_row_keys, is_absent
+from cvaudit.assembly.tables.keys import STAY_KEY, blank_rows, distinct_keys, is_blank, row_keys
 from cvaudit.assembly.tables.stored import LoadedTable, PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

@@ -8,10 +8,10 @@ import pandas as pd
 
 from cvaudit.arrays import Floats
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.checks.keys import blank_rows, filled, row_keys, utc_offsets
 from cvaudit.assembly.checks.registers import has_own_dates
 from cvaudit.assembly.checks.sample import text_field
 from cvaudit.assembly.tables.fields import HOUR
+from cvaudit.assembly.tables.keys import blank_rows, filled, row_keys, utc_offsets
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding

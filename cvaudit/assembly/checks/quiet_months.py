@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.checks.keys import combinations, distinct_keys, filled
 from cvaudit.assembly.checks.registers import has_own_dates
 from cvaudit.assembly.choosing import Chooser
 from cvaudit.assembly.code_sets import Patterns
 from cvaudit.assembly.episodes import Bounds, Episodes
 from cvaudit.assembly.follow_up import follow_up
 from cvaudit.assembly.tables.fields import DAY
+from cvaudit.assembly.tables.keys import combinations, distinct_keys, filled
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

@@ -10,8 +10,8 @@ import pandas as pd
 
 from cvaudit.arrays import Floats, Mask
 from cvaudit.assembly.asking import Tables
-from cvaudit.assembly.checks.keys import STAY_KEY, filled, row_keys, utc_offsets
 from cvaudit.assembly.tables.fields import YEAR_IN_FIGURES, value_fields
+from cvaudit.assembly.tables.keys import STAY_KEY, filled, row_keys, utc_offsets
 from cvaudit.assembly.tables.stored import LoadedTable, PieceRows
 from cvaudit.extract.fingerprints import NO_KEYS, Keys
 from cvaudit.study.cohort_file.columns import LOOKING_UP, Verb

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from cvaudit.arrays import Mask
-from cvaudit.assembly.checks.keys import blank_rows, distinct_keys, filled, row_keys
+from cvaudit.assembly.tables.keys import blank_rows, distinct_keys, filled, row_keys
 from cvaudit.assembly.tables.stored import LoadedTable, PieceRows, StoredPiece
 from cvaudit.extract.cells import Positions
 from cvaudit.extract.fingerprints import NO_KEYS, Keys, among

@@ -169,8 +169,8 @@ def _among_events(seen: Inspection) -> Iterator[Finding]:
         times = stated.count(f"{seen.name}: times with conflicting values", conflicts["key"].nunique(), "time")
         detail = times + ", in " + tally.detail("rows with conflicting values")
         remedy = "Correct them, or check that 'ties' picks the value that you mean." if tally.read else ""
-        if tally.read and defined.shows_corrections("time"):
-            remedy += " For 'first' and 'last', the one known later comes before 'ties'. Other verbs take them all."
+        if tally.read and defined.shows_corrections:
+            remedy += " One that was known later than the others replaces them."
         code = FindingCode.CONFLICTING_VALUES
         yield finding(code, tally.severity, summary, detail, remedy, subject=seen.name, count=tally.rows)
 

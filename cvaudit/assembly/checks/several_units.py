@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from cvaudit.assembly.checks.inspection import Inspection, Tally
-from cvaudit.assembly.checks.keys import field_combinations, filled
 from cvaudit.assembly.checks.measured import Measured, Numbers
 from cvaudit.assembly.checks.sample import Sample, text_field
 from cvaudit.assembly.code_sets import Levels
+from cvaudit.assembly.tables.keys import field_combinations, filled
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

@@ -8,10 +8,10 @@ import numpy as np
 from cvaudit.arrays import Mask
 from cvaudit.assembly.checks import orphans, times
 from cvaudit.assembly.checks.inspection import FEWEST_TO_BLOCK, Inspection
-from cvaudit.assembly.checks.keys import STAY_KEY, filled, row_keys
 from cvaudit.assembly.checks.registers import has_own_dates, is_absent
 from cvaudit.assembly.checks.sample import Sample, guessed
 from cvaudit.assembly.tables.fields import DAY
+from cvaudit.assembly.tables.keys import STAY_KEY, filled, row_keys
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cvaudit.assembly.checks.inspection import FEWEST_TO_BLOCK
-from cvaudit.assembly.checks.keys import is_blank
 from cvaudit.assembly.checks.measured import counts_of
 from cvaudit.assembly.checks.sample import Sample, number_field, text_field
 from cvaudit.assembly.checks.unknown_codes import negative_codes
+from cvaudit.assembly.tables.keys import is_blank
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

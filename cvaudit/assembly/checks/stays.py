@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from cvaudit.arrays import Mask
 from cvaudit.assembly.asking import Summary
 from cvaudit.assembly.checks.inspection import FEWEST_TO_BLOCK, Inspection
-from cvaudit.assembly.checks.keys import blank_rows
 from cvaudit.assembly.checks.registers import has_own_dates, holds_concepts
 from cvaudit.assembly.checks.sample import Sample, text_field
 from cvaudit.assembly.code_sets import Levels
 from cvaudit.assembly.episodes import Episodes
 from cvaudit.assembly.tables.fields import DAY
+from cvaudit.assembly.tables.keys import blank_rows
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

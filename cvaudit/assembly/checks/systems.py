@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from cvaudit.assembly.checks.inspection import FEWEST_TO_BLOCK, Inspection
-from cvaudit.assembly.checks.keys import field_combinations, filled
 from cvaudit.assembly.choosing import has_first_code
 from cvaudit.assembly.code_sets import CodeSet
+from cvaudit.assembly.tables.keys import field_combinations, filled
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode

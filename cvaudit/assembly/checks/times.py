@@ -8,10 +8,10 @@ import pandas as pd
 
 from cvaudit.arrays import Mask
 from cvaudit.assembly.checks.inspection import FEWEST_TO_BLOCK, KEPT_AS_THEY_ARE, Inspection, Tally
-from cvaudit.assembly.checks.keys import blank_rows, distinct_keys, utc_offsets
 from cvaudit.assembly.checks.registers import has_own_dates
 from cvaudit.assembly.episodes import Episodes
 from cvaudit.assembly.tables.fields import DAY, in_figures
+from cvaudit.assembly.tables.keys import blank_rows, distinct_keys, utc_offsets
 from cvaudit.assembly.tables.stored import DatesAlone, PieceRows
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding, Severity

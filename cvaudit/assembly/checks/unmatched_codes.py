@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvaudit.assembly.checks.inspection import KEPT_AS_THEY_ARE, Inspection, Tally
-from cvaudit.assembly.checks.keys import field_combinations
 from cvaudit.assembly.code_sets import Levels, Patterns
 from cvaudit.assembly.tables.fields import Field, Kind
+from cvaudit.assembly.tables.keys import field_combinations
 from cvaudit.evidence import stated
 from cvaudit.evidence.build import BuiltColumn
 from cvaudit.evidence.finding_codes import FindingCode

@@ -6,9 +6,9 @@ from dataclasses import replace
 from cvaudit.arrays import Mask
 from cvaudit.assembly.asking import Tables
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.checks.keys import distinct_keys
 from cvaudit.assembly.tables.clocks import Clock, is_in_utc
 from cvaudit.assembly.tables.fields import HOUR, YEAR_IN_FIGURES, Field, Kind, in_figures
+from cvaudit.assembly.tables.keys import distinct_keys
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding

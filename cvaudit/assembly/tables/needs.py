@@ -16,7 +16,14 @@ from cvaudit.study.column import Column
 from cvaudit.study.settings import KeyPath
 from cvaudit.study.spelling import name_key
 
-_KIND_OF_ROLE = {"patient": Kind.ID, "stay": Kind.ID, "system": Kind.TEXT, "code": Kind.CODE, "unit": Kind.TEXT}
+_KIND_OF_ROLE = {
+    "patient": Kind.ID,
+    "stay": Kind.ID,
+    "sample": Kind.ID,
+    "system": Kind.TEXT,
+    "code": Kind.CODE,
+    "unit": Kind.TEXT,
+}
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from cvaudit.assembly.tables.fields import Kind, ParsedField, parse_field, parse_numbers
-from cvaudit.extract.cells import Cells
+from cvaudit.arrays import Mask
+from cvaudit.assembly.tables.fields import Kind, ParsedField, parse_field
+from cvaudit.extract.cells import Cells, matches
 from cvaudit.extract.parsing.values import CellState
 from cvaudit.study.cohort_file.tables import Table
 
@@ -15,14 +16,12 @@ _SIGN_OF_CONCEPT = {"4171756": "<", "4171754": "<=", "4172704": ">", "4171755": 
 _LIMITS = {"<", "<=", "≤", ">", ">=", "≥"}
 
 
-def with_operators(values: ParsedField, operators: Cells, table: Table) -> ParsedField:
+def with_operators(kind: Kind, values: ParsedField, operators: Cells, table: Table) -> ParsedField:
     """A value with a sign is written out as `<0.01` and parsed again, so that the two forms mean the same."""
     written = parse_field(Kind.ID, operators, table, None).distinct.field("text")
     prefixes = [_prefix(operator) for operator in written.to_pylist()]
     rows = operators.rows_holding(np.array([bool(prefix) for prefix in prefixes], bool))
-    states = values.part("state")
-    # A missing code stays one, and a cell that has its own sign needs no other.
-    rows = rows[~np.isin(states[values.codes[rows]], [CellState.MISSING, CellState.CENSORED])]
+    rows = rows[~_takes_no_sign(kind, values)[values.codes[rows]]]
     if not len(rows):
         return values
 
@@ -30,12 +29,20 @@ def with_operators(values: ParsedField, operators: Cells, table: Table) -> Parse
     pairs, new_codes = np.unique(pair_of_row, return_inverse=True)
     value_codes, operator_codes = np.divmod(pairs, len(prefixes))
     cells = values.distinct.take(value_codes).to_pylist()
-    texts = [prefixes[code] + _with_point(cell) for code, cell in zip(operator_codes, cells, strict=True)]
-    joined = parse_numbers(Cells(pa.array(texts, pa.string()), new_codes), table, ".")
+    unsigned = [_with_point(cell) if kind is Kind.NUMBER else cell["text"] for cell in cells]
+    texts = [prefixes[code] + text for code, text in zip(operator_codes, unsigned, strict=True)]
+    joined = parse_field(kind, Cells(pa.array(texts, pa.string()), new_codes), table, ".")
 
     codes = values.codes.astype(np.int64)
     codes[rows] = len(values.distinct) + new_codes
     return replace(values, distinct=pa.concat_arrays([values.distinct, joined.distinct]), codes=codes)
+
+
+def _takes_no_sign(kind: Kind, values: ParsedField) -> Mask:
+    """A missing code stays one, and a cell that has its own sign needs no other."""
+    if kind is Kind.NUMBER:
+        return np.isin(values.part("state"), [CellState.MISSING, CellState.CENSORED])
+    return values.part("is_missing") | matches(values.distinct.field("text"), "^[<≤>≥]")
 
 
 def _prefix(operator: str | None) -> str:

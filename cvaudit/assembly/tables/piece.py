@@ -103,8 +103,9 @@ def store_piece(job: PieceJob) -> PieceReport:
         report.clocks[each] = found.clocks
         if found.midnights is not None:
             report.midnights[each] = found.midnights
-        if settings.operator and each.name == Field(Kind.NUMBER, settings.value or "").name:
-            found = with_operators(found, cells_of(settings.operator), settings)
+        is_value = name_key(each.column) == name_key(settings.value or "")
+        if settings.operator and is_value and each.kind in (Kind.NUMBER, Kind.TEXT):
+            found = with_operators(each.kind, found, cells_of(settings.operator), settings)
         report.clues[each] = found.clues
         if each.kind is Kind.CODE:
             report.rows_by_code, report.padded_codes = _counted_codes(cells, found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cvaudit.assembly.corrections import can_hold_corrections
 from cvaudit.assembly.tables.stored import LoadedTable
 from cvaudit.pipeline.unused_settings.schema import unused_file_settings
 from cvaudit.study.cohort_file.columns import LOOKING_UP, Verb
@@ -14,6 +15,9 @@ def unused_in_build(definition: Definition, tables: Iterable[LoadedTable]) -> di
     for table in tables:
         for key, why in unused_file_settings(table.defined.settings.file, table.sources).items():
             unused[f"tables.{table.defined.name}.file.{key}"] = why
+        if table.defined.settings.corrections in ("values", "rows") and not can_hold_corrections(table):
+            why = "with no 'sample' and no time of day of their own, no row is known to correct another"
+            unused[f"tables.{table.defined.name}.corrections"] = why
     return unused | _defaults(definition)
 
 

@@ -56,9 +56,12 @@ class DefinedTable:
     def has(self, role: TimeRole) -> bool:
         return bool(self.settings.columns_of(role))
 
-    def shows_corrections(self, by: TimeRole | None) -> bool:
-        """Whether it tells which of two results for one time came later. A borrowed time is that of a whole stay."""
-        return self.has("known") and by == "time" and "time" not in self.borrowed
+    @property
+    def shows_corrections(self) -> bool:
+        """Whether it tells which of two rows for one sample came later. A borrowed time is that of a whole stay."""
+        if not self.has("known") or self.settings.corrections == "none":
+            return False
+        return bool(self.settings.sample) or (self.has("time") and "time" not in self.borrowed)
 
     @property
     def lists_deaths(self) -> bool:

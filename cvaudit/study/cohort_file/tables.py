@@ -13,6 +13,9 @@ TIME_ROLES: tuple[TimeRole, ...] = ("time", "end", "known")
 
 ElapsedUnit = Literal["seconds", "minutes", "hours", "days"]
 
+# Which later rows replace one with the same code and time: those with a value, any, or none.
+Corrections = Literal["values", "rows", "none"]
+
 FhirResource = Literal[
     "Patient",
     "Encounter",
@@ -78,6 +81,8 @@ class Table(Settings):
     elapsed_in: ElapsedUnit | None = None  # if elapsed times are plain numbers, and not HH:MM
     end: OneOrMore[str] = ()
     known: OneOrMore[str] = ()  # when the row could first be seen
+    sample: str | None = None  # an id that a result shares with its corrections
+    corrections: Corrections | None = None
     system: str | None = None
     code: str | None = None
     value: str | None = None
@@ -107,6 +112,11 @@ class Table(Settings):
             raise KeyFault(("elapsed_in",), "The table has no elapsed times.", "Name their column as 'elapsed'.")
         if self.fhir and (self.url or self.table):
             raise KeyFault(("fhir",), "FHIR resources are read from NDJSON files.", "Give 'file'.")
+        for key in ("sample", "corrections"):
+            if getattr(self, key) and not self.known:
+                raise KeyFault((key,), "Nothing shows which of two rows came later.", "Name the 'known' column.")
+        if self.sample and self.corrections == "none":
+            raise KeyFault(("sample",), "It serves only to find corrections, and there are none.", "Remove it.")
         refuse_empty_where(self.where)
         return self
 

@@ -35,11 +35,7 @@ def column_words(variable: Variable, definition: Definition) -> str:
         return f"The hours from {start} to {end}."
     sentences = [_lead(variable, variable.rows, definition), *_of_values(variable.settings)]
     if variable.verb in (Verb.FIRST, Verb.LAST):
-        several = "several"
-        if definition.tables[variable.rows.table].shows_corrections(variable.rows.by):
-            sentences.append("A result replaced any with the same code and time of day that was known before it.")
-            several = "several that remained"
-        sentences.append(f"Of {several} at one time, {_TIES[variable.ties]} was taken.")
+        sentences.append(f"Of several at one time, {_TIES[variable.ties]} was taken.")
     if variable.purpose is Purpose.OUTCOME and variable.window:
         sentences += _of_follow_up(variable, definition)
     if variable.purpose is Purpose.OUTCOME and definition.waits_for_stay(variable):

@@ -46,6 +46,10 @@ def table_sentences(table: DefinedTable) -> Iterator[str]:
         yield f"Times in the {table.name} table were read as {settings.elapsed_in} since the index."
     if table.has("known"):
         yield f"Predictors used records in the {table.name} table only if they were known by the moment of prediction."
+    if table.shows_corrections:
+        later = "a record, even with no value," if settings.corrections == "rows" else "a result"
+        shared = "sample, code and time" if settings.sample else "code and time of day"
+        yield f"In the {table.name} table, {later} replaced any with the same {shared} that was known before it."
     if table.layout.undated_rows_are_static:
         yield f"Undated records in the {table.name} table were taken as lasting facts, within every predictor's window."
 
