@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import numpy as np
 import pyarrow as pa
 
 from cvaudit.assembly.engine import Engine, started
@@ -18,6 +19,9 @@ from cvaudit.workers import Workers
 # On a cluster, the patients are divided into parts of about this many rows, and into at least this many parts.
 _ROWS_IN_PART = 1_000_000
 _FEWEST_PARTS = 8
+
+_SAMPLE_IN_EPISODE = "hash(episode, sample)"
+_KEYS_AT_ONCE = 4_000_000  # are held in memory in the search for corrections
 
 # A float's sum depends on the order of its terms, so each is first made a whole number of steps, which add exactly.
 # An episode's step is 2^-61 of its largest value: far finer than a float, and within a 64-bit integer.
@@ -119,7 +123,7 @@ class Query:
             FROM (
                 SELECT episode, sample, max(reported) FILTER (is_result) AS last_result,
                     max(reported) FILTER ({replacing}) AS last_replacing
-                FROM matched WHERE sample IS NOT NULL
+                FROM matched WHERE {_SAMPLE_IN_EPISODE} IN (SELECT key FROM repeated)
                 GROUP BY episode, sample HAVING min(reported_over) < last_replacing
             ) AS later
             WHERE matched.episode = later.episode AND matched.sample = later.sample
@@ -176,7 +180,22 @@ def match(engine: Engine, query: Query, candidates: Iterable[pa.Table], episodes
     with engine.lent("episodes", episodes):
         engine.hold("matched", candidates, query.matched, len(episodes))
     if query.has_corrections:
-        engine.connection.execute(query.marking_replaced)
+        _mark_replaced(engine, query)
+
+
+def _mark_replaced(engine: Engine, query: Query) -> None:
+    """Few samples have two rows, and sorting their keys finds them several times as fast as grouping does."""
+    rows = engine.table("SELECT count(*) FROM matched")[0][0].as_py()
+    parts = rows // _KEYS_AT_ONCE + 1
+    found = []
+    for part in range(parts):
+        asked = f"SELECT {_SAMPLE_IN_EPISODE} FROM matched WHERE sample IS NOT NULL AND episode % ? = ?"
+        keys = np.sort(engine.table(asked, parts, part)[0].to_numpy())
+        found.append(keys[1:][keys[1:] == keys[:-1]])
+    repeated = np.concatenate(found)
+    if len(repeated):
+        with engine.lent("repeated", pa.table({"key": repeated})):
+            engine.connection.execute(query.marking_replaced)
 
 
 def answer(engine: Engine, query: Query) -> Answer:
