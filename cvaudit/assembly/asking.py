@@ -106,14 +106,21 @@ class Tables:
             self._spellings[table] = Spellings(self.loaded[table].rows_by_code, listed)
         return self._spellings[table]
 
+    def candidates(
+        self, selection: Selection, variable: Variable | None, span: tuple[float, float] = (-np.inf, np.inf)
+    ) -> Candidates:
+        table = self.loaded[selection.table]
+        spellings = self.spellings(selection.table)
+        index = self.chooser(self.definition.index) if _may_meet_own_row(self.definition, selection, variable) else None
+        return Candidates(table, selection, self.chooser(selection), spellings, span, variable, index)
+
     def summarise(
         self, selection: Selection, episodes: Episodes, bounds: Bounds, variable: Variable | None = None
     ) -> Summary:
         """Of the selected rows within each episode's bounds. Without a `variable`, only their times are summed up."""
         table = self.loaded[selection.table]
         span = episodes.span(bounds, is_elapsed=bool(table.defined.settings.elapsed))
-        spellings = self.spellings(selection.table)
-        candidates = Candidates(table, selection, self.chooser(selection), spellings, span, variable)
+        candidates = self.candidates(selection, variable, span)
         query = _query(candidates)
         scan = _Scan(candidates, episodes.for_query(bounds, _known_by(candidates, episodes)))
         if self.workers.scheduler:
@@ -138,6 +145,14 @@ class Tables:
             match(self.engine, query, scan.pieces(self.workers.jobs), scan.episodes)
             self._last_matched = scan
         return self._last_matched
+
+
+def _may_meet_own_row(definition: Definition, selection: Selection, variable: Variable | None) -> bool:
+    """Where a discharge has only its date, a stay of one day begins no sooner than it ends. It is no readmission."""
+    if variable is None or variable.purpose is not Purpose.OUTCOME or variable.verb in LOOKING_UP:
+        return False
+    is_from_discharge = selection.table == definition.index.table and definition.timeline.at == "end"
+    return is_from_discharge and selection.by == "time" and not selection.same_stay
 
 
 def _measured_rows(variable: Variable | None) -> tuple[object, ...] | None:
@@ -179,6 +194,7 @@ def _query(candidates: Candidates) -> Query:
         aggregate,
         among,
         same_stay=selection.same_stay,
+        skips_own_row=candidates.index is not None,
         has_moment=selection.by is not None,
         has_known=candidates.known_role is not None,
         has_corrections=candidates.has_corrections,

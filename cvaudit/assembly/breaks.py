@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvaudit.arrays import Floats
+from cvaudit.arrays import Floats, Mask
 from cvaudit.assembly.episodes import Episodes
 from cvaudit.assembly.tables.fields import DAY, REST_OF_DAY
 from cvaudit.assembly.tables.stored import LoadedTable
@@ -13,14 +13,30 @@ from cvaudit.assembly.tables.stored import LoadedTable
 LONGEST_JOIN = DAY  # one period may end on 31 December, and the next begin on 1 January
 
 
-def first_break(table: LoadedTable, episodes: Episodes) -> tuple[Floats, Floats]:
+def periods_of(table: LoadedTable, episodes: Episodes) -> pd.DataFrame:
+    """Those of the cohort's patients, in order and by the clock."""
+    patients = pa.array(episodes.frame["patient"].unique(), pa.string())
+    pieces = [
+        piece.filter(pc.is_in(piece["patient"], patients)) for piece in table.normalised(["patient", "time", "end"])
+    ]
+    periods = pa.concat_tables(pieces).to_pandas().dropna(subset=["time", "end"], how="all")
+    return periods.fillna({"time": -np.inf}).sort_values(["patient", "time", "end"])
+
+
+def are_still_registered(periods: pd.DataFrame, episodes: Episodes) -> Mask:
+    """Whether the period that began last has no end. It may have begun before the one that it follows was closed."""
+    last = periods.drop_duplicates("patient", keep="last")
+    return episodes.frame["patient"].isin(last["patient"][last["end"].isna()]).to_numpy()
+
+
+def first_break(periods: pd.DataFrame, episodes: Episodes) -> tuple[Floats, Floats]:
     """When the first break that outlasts the prediction began, and the last moment of that day if it is a date alone.
 
     Both are since the index, and NaN with no such break. One that is under way at the prediction begins then.
     """
     predictions = episodes.frame["origin"] + episodes.predict
     asked = pd.DataFrame({"patient": episodes.frame["patient"].astype(object), "predict": predictions})
-    breaks = asked.reset_index(names="episode").merge(_breaks(table, episodes), on="patient")
+    breaks = asked.reset_index(names="episode").merge(_breaks(periods), on="patient")
     breaks = breaks[breaks["resumed"] > breaks["predict"] + LONGEST_JOIN]
     first = breaks.sort_values("resumed").drop_duplicates("episode").set_index("episode")
     first = first.reindex(episodes.frame.index)
@@ -29,14 +45,8 @@ def first_break(table: LoadedTable, episodes: Episodes) -> tuple[Floats, Floats]
     return np.maximum(began, episodes.predict), np.maximum(last_counted, episodes.predict)
 
 
-def _breaks(table: LoadedTable, episodes: Episodes) -> pd.DataFrame:
-    """Of the cohort's patients, by the clock. The time before someone's first period is one too."""
-    patients = pa.array(episodes.frame["patient"].unique(), pa.string())
-    pieces = [
-        piece.filter(pc.is_in(piece["patient"], patients)) for piece in table.normalised(["patient", "time", "end"])
-    ]
-    periods = pa.concat_tables(pieces).to_pandas().dropna(subset=["time", "end"], how="all")
-    periods = periods.fillna({"time": -np.inf}).sort_values(["patient", "time", "end"])
+def _breaks(periods: pd.DataFrame) -> pd.DataFrame:
+    """The time before someone's first period is one too."""
     patient = periods["patient"].astype(object)
     # A period that was never closed lasts until the next.
     ends = periods["end"].fillna(periods["time"].groupby(patient).shift(-1))

@@ -53,6 +53,7 @@ class Candidates:
     spellings: Spellings
     span: tuple[float, float]  # no window reaches outside these times, so rows there need not be joined
     variable: Variable | None = None
+    index: Chooser | None = None  # if an episode's own row could pass for its outcome
 
     @property
     def known_role(self) -> TimeRole | None:
@@ -91,6 +92,10 @@ class Candidates:
             columns["value"] = found.values
         if self.selection.same_stay:
             columns["stay"] = rows.texts("stay")
+        elif self.index:
+            columns["stay"] = rows.texts("stay") if rows.has("stay") else pa.nulls(len(rows), pa.string())
+            has_no_length = rows.values("time", "number") >= rows.values("end", "number")
+            columns["may_be_index"] = pa.array(has_no_length & np.isin(rows.positions, self.index(rows).positions))
         if self.has_corrections:
             columns["sample"] = sample_keys(self.table, rows, self.spellings)
             columns["is_result"] = pa.array(self._are_results(rows, found.fates))
@@ -102,6 +107,11 @@ class Candidates:
                     columns[f"{name}_is_date"] = pa.array(self.table.are_dates(rows, role))
         other_case = len(self.chooser.in_other_case(every_row))
         return PieceCandidates(pa.table(columns), len(with_codes), other_case, self._units(with_codes))
+
+    def usable(self, rows: PieceRows) -> PieceRows:
+        """Those that would count, whatever their time."""
+        chosen = self.chooser(rows)
+        return chosen.where(self._values(chosen).fates <= Fate.AT_LIMIT)
 
     def _are_results(self, rows: PieceRows, fates: np.ndarray) -> Mask:
         """Those that surely correct an earlier row, whether or not the column can use their value."""

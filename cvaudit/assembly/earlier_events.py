@@ -6,6 +6,7 @@ from cvaudit.arrays import Mask
 from cvaudit.assembly.asking import Tables
 from cvaudit.assembly.episodes import INSTANT, Bounds, Episodes
 from cvaudit.assembly.refusal import Queried, query_lines, with_rows
+from cvaudit.assembly.undated_events import assumed_earlier
 from cvaudit.evidence.numbers import counted
 from cvaudit.study.cohort_file.definition import EndingEvent, Variable
 from cvaudit.study.cohort_file.windows import ALL_TIME
@@ -26,6 +27,8 @@ def came_earlier(tables: Tables, outcome: Variable, event: EndingEvent, episodes
     just_before = np.where(window.low <= predict, predict - INSTANT, predict)
     whole_past = Bounds(np.full(len(episodes), -np.inf), just_before)
     past = tables.summarise(selection, episodes, whole_past, variable).frame
+    is_sure = past["used"].to_numpy(float) > assumed_earlier(tables, outcome, event, episodes)
+    past = past[is_sure].reindex(past.index)
     latest = past["latest"].to_numpy(float)
     if selection.same_stay or np.isnan(latest).all():
         return ~np.isnan(latest)

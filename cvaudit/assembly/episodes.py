@@ -135,7 +135,7 @@ class Episodes:
 
     def for_query(self, bounds: Bounds, known_by: KnownBy | None) -> pa.Table:
         """Those whose window is known, in the form that `summary.Query` takes."""
-        columns = {name: self.frame[name] for name in ("patient", "stay", "origin", "utc_offset")}
+        columns = {name: self.frame[name] for name in ("patient", "stay", "origin", "utc_offset", "start")}
         columns |= {"episode": self.frame.index, "low": bounds.low, "high": bounds.high}
         no_limit = np.full(len(self), np.nan)
         columns["known_by"], columns["dates_known_by"] = known_by or (no_limit, no_limit)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from cvaudit.arrays import Floats, Mask
 from cvaudit.assembly.asking import Tables
-from cvaudit.assembly.breaks import first_break
+from cvaudit.assembly.breaks import are_still_registered, first_break, periods_of
 from cvaudit.assembly.end_of_data import end_of_data
 from cvaudit.assembly.episodes import Episodes
 from cvaudit.assembly.tables.fields import DAY, REST_OF_DAY
@@ -134,14 +134,25 @@ def _to_recorded_end(tables: Tables, variable: Variable, end: TimeOf, episodes: 
     last_counted = ends["last_over"].to_numpy(float)
     if end.role != "end" or not tables.definition.tables[end.table].has("time"):
         return FollowUp(ended, last_counted, ended)
-    is_current = times("time")["latest"].to_numpy(float) > np.nan_to_num(ended, nan=-np.inf)
     end_of_tables = _end_of_tables(tables, episodes, ended)
-    until = np.where(is_current, end_of_tables, ended)
-    last_counted = np.where(is_current, end_of_tables, last_counted)
     if tables.definition.tables[end.table].lists_registrations:
-        left, last_before_leaving = first_break(tables.loaded[end.table], episodes)
-        until = np.fmin(until, left)
-        last_counted = np.fmin(last_counted, last_before_leaving)
+        periods = periods_of(tables.loaded[end.table], episodes)
+        return _while_registered(periods, episodes, FollowUp(ended, last_counted, ended), end_of_tables)
+    is_current = times("time")["latest"].to_numpy(float) > np.nan_to_num(ended, nan=-np.inf)
+    until = np.where(is_current, end_of_tables, ended)
+    return FollowUp(until, np.where(is_current, end_of_tables, last_counted), until)
+
+
+def _while_registered(
+    periods: pd.DataFrame, episodes: Episodes, to_last_end: FollowUp, end_of_tables: Floats
+) -> FollowUp:
+    is_current = are_still_registered(periods, episodes)
+    left, last_before_leaving = first_break(periods, episodes)
+    until = np.fmin(np.where(is_current, end_of_tables, to_last_end.until), left)
+    last_counted = np.fmin(np.where(is_current, end_of_tables, to_last_end.last_counted), last_before_leaving)
+    # Someone who was never registered is not followed, whatever other ends the outcome lists.
+    is_absent = ~episodes.frame["patient"].isin(periods["patient"]).to_numpy()
+    until[is_absent] = last_counted[is_absent] = np.minimum(episodes.predict, 0)[is_absent]
     return FollowUp(until, last_counted, until)
 
 

@@ -11,8 +11,10 @@ from cvaudit.assembly.columns import Computed, compute
 from cvaudit.assembly.earlier_events import counted_earlier
 from cvaudit.assembly.episodes import INSTANT, Bounds, Episodes
 from cvaudit.assembly.follow_up import FollowUp, added_by_long_stay, awaits_stays, follow_up, last_possible
+from cvaudit.assembly.losses import refuse_losses, were_unregistered
 from cvaudit.assembly.rounding import tidied
 from cvaudit.assembly.tables.fields import DAY
+from cvaudit.assembly.undated_events import Dated, awaits_dates
 from cvaudit.evidence.build import BuiltOutcome, CompetingCount
 from cvaudit.study.cohort_file.columns import EVENTS, Verb
 from cvaudit.study.cohort_file.definition import Variable
@@ -43,7 +45,7 @@ def build_outcome(tables: Tables, variable: Variable, episodes: Episodes) -> Out
     if variable.verb is Verb.TIME_TO:
         outcome = _time_to_event(tables, column, episodes, bounds, followed)
     else:
-        outcome = _within_window(tables, column, episodes, bounds, followed.watched)
+        outcome = _within_window(tables, column, episodes, bounds, followed)
     return replace(outcome, evidence=outcome.evidence.model_copy(update={"earlier": earlier}))
 
 
@@ -85,23 +87,27 @@ def _as_recorded(tables: Tables, variable: Variable, episodes: Episodes) -> Outc
     return Outcome(replace(column, values=column.values.mask(is_pending)), evidence)
 
 
-def _within_window(tables: Tables, column: Computed, episodes: Episodes, bounds: Bounds, followed: Floats) -> Outcome:
+def _within_window(tables: Tables, column: Computed, episodes: Episodes, bounds: Bounds, followed: FollowUp) -> Outcome:
     """Everyone whose window passes the end of the data is pending, whatever has happened to them so far."""
     variable = column.variable
     needed = bounds.high
     if variable.rows and variable.rows.same_stay and episodes.timeline.has_end:
         needed = np.minimum(needed, np.nan_to_num(episodes.at(Moment(Anchor.END)), nan=np.inf))
-    possible = last_possible(tables, variable, episodes, followed)
+    possible = last_possible(tables, variable, episodes, followed.watched)
     is_beyond_data = possible < needed + added_by_long_stay(variable, episodes)
-    is_unknown = np.isnan(followed) | ~bounds.are_known
+    is_unknown = np.isnan(followed.watched) | ~bounds.are_known
     is_pending = is_beyond_data | is_unknown | awaits_stays(tables, variable, episodes)
-    is_lost = (followed < needed) & ~is_pending
+    is_lost = (followed.watched < needed) & ~is_pending
 
     if variable.verb is Verb.ANY:
-        _, codes = _first_events(tables, column, episodes, bounds)
-        is_lost &= codes == NO_EVENT  # the event itself may be what ended follow-up, as a death does
+        times, codes = _first_events(tables, column, episodes, bounds)
+        is_pending |= were_unregistered(tables.definition, variable, episodes, followed, times)
+        is_undated = _awaits_dates(tables, variable, episodes, bounds, codes, is_pending)
+        is_pending |= is_undated
+        is_lost &= ~is_pending & (codes == NO_EVENT)  # the event itself may be what ended follow-up, as a death does
+        refuse_losses(tables.definition, variable, lost=int(is_lost.sum()), followed=int((~is_pending).sum()))
         values = pd.Series(codes == EVENT, episodes.frame.index, float)
-        evidence = _event_counts(variable, codes, is_pending | is_lost)
+        evidence = _event_counts(variable, codes, is_pending | is_lost, undated=int(is_undated.sum()))
     else:
         values = column.values
         evidence = BuiltOutcome(pending=int(np.count_nonzero(is_pending | is_lost)))
@@ -123,7 +129,10 @@ def _time_to_event(tables: Tables, column: Computed, episodes: Episodes, bounds:
     days = tidied((times - episodes.predict) / DAY)
     is_unknown = np.isnan(followed.until) | np.isnan(bounds.low)
     is_pending = (is_censored & ~(days > 0)) | is_unknown | awaits_stays(tables, variable, episodes)
-    evidence = _event_counts(variable, codes, is_pending)
+    while_followed = Bounds(bounds.low, np.minimum(bounds.high, followed.last_counted))
+    is_undated = _awaits_dates(tables, variable, episodes, while_followed, codes, is_pending)
+    is_pending |= is_undated
+    evidence = _event_counts(variable, codes, is_pending, undated=int(is_undated.sum()))
     codes[is_pending] = np.nan
     days[is_pending] = np.nan
 
@@ -132,7 +141,14 @@ def _time_to_event(tables: Tables, column: Computed, episodes: Episodes, bounds:
     return Outcome(replace(column, values=pd.Series(codes, index)), evidence, pd.Series(days, index))
 
 
-def _event_counts(variable: Variable, codes: Floats, is_pending: Mask) -> BuiltOutcome:
+def _awaits_dates(
+    tables: Tables, variable: Variable, episodes: Episodes, bounds: Bounds, codes: Floats, is_pending: Mask
+) -> Mask:
+    dated = Dated(has_outcome=codes == EVENT, has_any_event=codes != NO_EVENT, is_pending=is_pending)
+    return awaits_dates(tables, variable, episodes, _to_end_of_day(variable, episodes, bounds), dated)
+
+
+def _event_counts(variable: Variable, codes: Floats, is_pending: Mask, undated: int = 0) -> BuiltOutcome:
     known = codes[~is_pending]
     competing = {}
     for code, name in enumerate(variable.competing, FIRST_COMPETING_EVENT):
@@ -145,4 +161,5 @@ def _event_counts(variable: Variable, codes: Floats, is_pending: Mask) -> BuiltO
         competing=competing,
         pending=int(is_pending.sum()),
         pending_events=int(np.count_nonzero(codes[is_pending] == EVENT)),
+        undated=undated,
     )

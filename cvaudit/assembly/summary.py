@@ -59,15 +59,16 @@ _AGGREGATES = {
 class Query:
     """It is given two tables. Their times are milliseconds, and the episodes' bounds are counted from the index.
 
-    candidates: patient, fate and, as the fields below say, value, stay, sample, is_result, moment and known (each with
-    its UTC offset, and with `_is_date` if only some are dates alone).
-    episodes: episode, patient, stay, origin and utc_offset (of the index), and the bounds low, high, known_by and
-    dates_known_by.
+    candidates: patient, fate and, as the fields below say, value, stay, sample, is_result, may_be_index, moment and
+    known (each with its UTC offset, and with `_is_date` if only some are dates alone).
+    episodes: episode, patient, stay, start, origin and utc_offset (of the index), and the bounds low, high, known_by
+    and dates_known_by.
     """
 
     aggregate: Aggregate = Aggregate.NONE
     among: Among = Among.ALL
     same_stay: bool = False
+    skips_own_row: bool = False
     has_moment: bool = False
     has_known: bool = False
     has_corrections: bool = False
@@ -87,6 +88,9 @@ class Query:
         is_undated = "false" if self.keeps_undated else "since IS NULL"
         is_date = _is_date("moment", self.moment_dates)
         is_known_by_date = _is_date("known", self.known_dates) if self.has_known else is_date
+        is_own_row = "false"
+        if self.skips_own_row:
+            is_own_row = f"may_be_index AND pieces.stay IS NOT DISTINCT FROM episodes.stay AND {moment} = start"
         kept = ["episode", "since", "value"]
         if self.moment_dates is DatesAlone.SOME:
             kept.append("is_date")
@@ -110,6 +114,7 @@ class Query:
                     {for_corrections}
                     {is_date} AS is_date, CASE WHEN {is_known_by_date} THEN dates_known_by ELSE known_by END AS known_by
                 FROM pieces JOIN episodes ON pieces.patient = episodes.patient {same_stay}
+                WHERE ({is_own_row}) IS NOT true
             )
             WHERE since IS NULL OR since BETWEEN low AND high"""
 

@@ -119,6 +119,7 @@ class BuiltOutcome(Evidence):
     pending: Count = 0
     pending_events: Count = 0  # of `pending`, who have had the outcome already
     lost: Count = 0  # of `pending`, whose own follow-up ended with no event before their window and the data did
+    undated: Count = 0  # of `pending`, with an event that may or may not lie in their window
     earlier: Count = 0  # kept, although they had it before the moment of prediction
     beyond_data: Count = 0  # of `pending`, with no stated follow-up and a window that passes the tables' last date
     after_follow_up: Count = 0  # of `no_event`, censored before an event that the tables hold

@@ -55,6 +55,11 @@ def _outcome_lines(name: str, outcome: BuiltOutcome) -> Iterator[str]:
             f"  Follow-up ended early, with no event, in {counted(outcome.lost, 'pending row')}. "
             "Leaving them out raises the observed risk: use 'time_to', which allows for them."
         )
+    if outcome.undated:
+        yield (
+            f"  An event has no full date in {counted(outcome.undated, 'pending row')}. "
+            "Leaving them out may lower the observed risk."
+        )
     if outcome.beyond_data:
         yield (
             f"  The window ends after the tables' last date for {counted(outcome.beyond_data, 'pending row')}. "

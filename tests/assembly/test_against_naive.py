@@ -240,7 +240,8 @@ def test_every_cell_is_as_a_naive_reading_gives(tmp_path_factory, hospital, chos
                 "codes": ["y"],
                 "window": "(predict, predict+2d]",
                 "followed_until": "end",
-                "competing": {"other": {"from": "events", "codes": ["x2"], "earlier": "keep"}},
+                "competing": {"other": {"from": "events", "codes": ["x2"], "earlier": "keep", "undated": "ignore"}},
+                "undated": "ignore",
                 "earlier": "keep",
             }
         },

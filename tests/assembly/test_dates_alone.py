@@ -87,3 +87,13 @@ def test_an_event_dated_on_the_day_of_the_index_is_not_history(tmp_path):
     tables = {"falls": {"file": "falls.csv", "patient": "id", "time": "on"}}
     found = built(tmp_path, files, tables=tables, outcome={"y": MONTH | {"any": "falls"}})
     assert (found["patient"], found["y"]) == (["a", "a", "c"], ["0", "0", "1"])
+
+
+@pytest.mark.parametrize("stay", ["stay", None])
+@pytest.mark.parametrize(("began", "opening"), [("2020-03-05", "["), ("2020-03-05 09:00", "(")])
+def test_a_stay_of_one_day_is_not_its_own_readmission(tmp_path, stay, began, opening):
+    stays = f"id,stay,in,out,kind\na,1,2020-03-01,2020-03-05,urgent\na,2,{began},2020-03-05,urgent\n"
+    outcome = {"any": "stays", "window": f"{opening}predict, predict+30d]", "followed_until": "2021-01-01"}
+    keys = {"index": {"from": "stays", "at": "end"}, "predict_at": "index", "window": None, "outcome": {"y": outcome}}
+    tables = {"stays": {"stay": stay}, "diagnoses": {"time": None}}
+    assert built(tmp_path, {"stays.csv": stays}, tables=tables, **keys)["y"] == ["1", "0"]

@@ -62,6 +62,6 @@ def test_it_needs_many_deaths_none_of_them_later_and_real_stays(tmp_path):
     ],
 )
 def test_a_blank_date_in_a_file_of_deaths_alone_is_reported(tmp_path, file, rows, is_reported):
-    definition = with_changes(tables={"deaths": {"file": file}}, outcome={"y": {"any": "deaths"}})
+    definition = with_changes(tables={"deaths": {"file": file}}, outcome={"y": {"any": "deaths", "undated": "pending"}})
     findings, _, _ = gate_file(write_hospital(tmp_path, definition, {file: f"id,at\n{rows}"}))
     assert ("no-time:deaths" in findings) == is_reported

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cvaudit.errors import CvauditError
 from tests.assembly.building import build_file, write_hospital
 
 ROWS = 12_000
@@ -75,7 +76,7 @@ def test_an_old_stay_with_no_end_does_not_hold_back_those_after_it(tmp_path, hos
 
 
 def test_those_lost_to_follow_up_are_counted_apart(tmp_path, hospital):
-    found = built(tmp_path, hospital, MONTH | {"followed_until": ["2025-03-01", "end"]})
+    found = built(tmp_path, hospital, MONTH | {"followed_until": ["2025-03-01", "end"], "lost": "pending"})
     stays = hospital["stays"]
     is_lost = (stays.died == 0) & (stays["in"] + 30 * DAY < EXTRACTED + DAY)
     assert found.evidence.outcomes["y"].lost == is_lost.sum()
@@ -113,6 +114,8 @@ def test_elapsed_times_end_too(tmp_path, outcome, expected):
         ("registered", [(None, "2021-01-01")], ["0", "30"]),
         ("registered", [("2010-01-01", "2012-01-01"), ("2020-06-01", None)], ["", ""]),
         ("registered", [("2020-06-01", None)], ["", ""]),
+        ("registered", [("2010-01-01", "2015-01-01"), ("2015-01-01", None)], ["0", "30"]),
+        ("registered", [("2010-01-01", "2015-01-01"), ("2014-12-01", None)], ["0", "30"]),
         ("visits", [("2019-01-01", "2020-01-11"), ("2020-06-01", "2020-06-02")], ["0", "30"]),
     ],
 )
@@ -124,6 +127,45 @@ def test_a_break_in_registration_ends_follow_up(tmp_path, table, periods, expect
     }
     tables = {"stays": TABLES["stays"], "deaths": TABLES["deaths"], table: TABLES["registered"]}
     followed = {"window": MONTH["window"], "followed_until": f"{table}.end"}
-    within = built(tmp_path, frames, {"any": "deaths"} | followed, tables)
+    within = built(tmp_path, frames, {"any": "deaths", "lost": "pending"} | followed, tables)
     timed = built(tmp_path, frames, {"time_to": "deaths"} | followed, tables)
     assert [*within["y"], *timed["y_days"]] == expected
+
+
+def test_more_than_a_few_losses_stop_the_build(tmp_path, hospital):
+    outcome = MONTH | {"followed_until": ["2025-03-01", "registered.end"]}
+
+    def leaving(rows):
+        registered = hospital["registered"].copy()
+        registered.loc[:rows, "to"] = registered["to"].fillna(hospital["stays"]["in"] + 10 * DAY)
+        return hospital | {"registered": registered}
+
+    assert built(tmp_path, leaving(50), outcome).evidence.outcomes["y"].lost > 0
+    with pytest.raises(CvauditError, match="raises the observed risk") as caught:
+        built(tmp_path, leaving(500), outcome)
+    assert "'time_to'" in caught.value.remedy and "'lost: pending'" in caught.value.remedy
+
+
+@pytest.mark.parametrize("verb", ["any", "time_to"])
+def test_someone_unregistered_is_pending_whatever_became_of_them(tmp_path, verb):
+    frames = {
+        "stays": pd.DataFrame({"id": list("abcde"), "in": "2020-01-01", "out": "2020-01-03"}),
+        "deaths": pd.DataFrame({"id": list("ace"), "at": "2020-01-09"}),
+        "registered": pd.DataFrame({"id": list("cde"), "from": "2010-01-01", "to": ["2012-01-01"] * 2 + [None]}),
+    }
+    outcome = {verb: "deaths", "window": MONTH["window"], "followed_until": ["2021-01-01", "registered.end"]}
+    found = built(tmp_path, frames, outcome)
+    assert (found["y"], found.evidence.outcomes["y"].lost) == (["", "", "", "", "1"], 0)
+
+
+@pytest.mark.parametrize(
+    ("time", "keys"), [("2020", {"partial_dates": "last"}), ("2020-06-01", {"where": {"status": ["done"]}})]
+)
+def test_neither_a_year_nor_a_cancelled_booking_extends_the_data(tmp_path, time, keys):
+    frames = {
+        "stays": pd.DataFrame({"id": ["a"], "in": "2020-01-01", "out": "2020-01-03"}),
+        "deaths": pd.DataFrame({"id": ["b"], "at": "2020-01-09"}),
+        "visits": pd.DataFrame({"id": "a", "at": ["2020-01-05", time], "status": ["done", "cancelled"]}),
+    }
+    tables = {"stays": TABLES["stays"], "deaths": TABLES["deaths"], "visits": {"patient": "id", "time": "at"} | keys}
+    assert built(tmp_path, frames, MONTH, tables)["y"] == [""]

@@ -11,7 +11,7 @@ from cvaudit import progress
 from cvaudit.assembly.asking import Tables
 from cvaudit.assembly.assemble import Assembled
 from cvaudit.assembly.checks import cells, labels, measurements, orphans, spare_times, spare_values, stays, times
-from cvaudit.assembly.checks.deaths import hospital_deaths_only, undated_deaths
+from cvaudit.assembly.checks.deaths import deaths_marked_elsewhere, hospital_deaths_only, undated_deaths
 from cvaudit.assembly.checks.durations import durations
 from cvaudit.assembly.checks.inspection import Inspection
 from cvaudit.assembly.checks.overlaps import overlapping_stays
@@ -65,6 +65,7 @@ SAMPLE_CHECKS = (
     spare_times.unnamed_end,
     spare_times.unnamed_stay,
     spare_times.unnamed_death,
+    deaths_marked_elsewhere,
     spare_times.dated_at_start,
     stays.stay_classes,
     stays.nested_stays,

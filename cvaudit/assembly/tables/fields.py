@@ -32,6 +32,9 @@ _MILLISECONDS_IN = {"seconds": SECOND, "minutes": 60 * SECOND, "hours": HOUR, "d
 YEAR_IN_FIGURES = 10_000  # what a year adds to a date written as 20240131
 MONTH_IN_FIGURES = 100
 
+# The parts of a date that only some fields have, each with its value elsewhere. A period is a year or month alone.
+OPTIONAL_PARTS = {"utc_offset": np.nan, "is_date": False, "period_start": np.nan, "period_end": np.nan}
+
 _ELAPSED = r"^(?P<sign>-?)(?P<hours>[0-9]{1,7}):(?P<minutes>[0-5][0-9])(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?$"
 _YEAR = r"^[12][0-9]{3}([.,]0*)?$"
 _YEAR_AND_MONTH = r"^[12][0-9]{3}-(0[1-9]|1[0-2])$"
@@ -46,7 +49,7 @@ class Kind(StrEnum):
     CODE = "code"  # text, is_missing
     TEXT = "text"  # text, is_missing
     NUMBER = "number"  # text, number, state, censoring, is_missing_code
-    DATE = "date"  # number (by the clock, since 1970), state, and utc_offset and is_date if any has them
+    DATE = "date"  # number (by the clock, since 1970), state, and those of OPTIONAL_PARTS that any has
     ELAPSED = "elapsed"  # number, state
     BIRTH = "birth"  # text, number (as 20240131, or with 00 for a day or month that is not given), state
 
@@ -83,6 +86,9 @@ class ParsedField:
     @property
     def has_dates_alone(self) -> bool:
         return self.has("is_date") and self._is_in_any_row(self.part("is_date"))
+
+    def part_or_default(self, name: str) -> np.ndarray:
+        return self.part(name) if self.has(name) else np.full(len(self.distinct), OPTIONAL_PARTS[name])
 
     def _is_in_any_row(self, wanted: Mask) -> bool:
         """The distinct values include those of rows that a table's `where` has left out."""
@@ -200,9 +206,7 @@ def _dates_or_births(
     dates = parse(cells, Column(type="date"), table.missing, form)
     times = read_times(dates.values, dates.utc_offsets, cells.codes, zone, midnights)
     dates = replace(dates, values=times.seconds, utc_offsets=times.offsets)
-    if kind is Kind.DATE and table.partial_dates:
-        _complete_dates(cells, dates, is_last=table.partial_dates == "last")
-    found = _dates(cells, dates, form) if kind is Kind.DATE else _births(cells, dates)
+    found = _dates(cells, dates, form, table) if kind is Kind.DATE else _births(cells, dates)
     return replace(found, clocks=times.clocks, midnights=times.midnights)
 
 
@@ -211,20 +215,25 @@ def are_partial_dates(texts: pa.Array) -> Mask:
     return matches(trimmed(texts), _PARTIAL_DATE)
 
 
-def _complete_dates(cells: Cells, dates: ParsedColumn, is_last: bool) -> None:
-    """In place, with the first or the last day of each year or month."""
+def _complete_dates(cells: Cells, dates: ParsedColumn, is_last: bool) -> dict[str, np.ndarray]:
+    """In place, with the first or the last day of each year or month. Gives the periods that they stand for."""
     unreadable = np.flatnonzero(dates.states == CellState.UNREADABLE)
     partial = unreadable[are_partial_dates(cells.text_of(unreadable))]
+    starts = np.full(len(dates.values), np.nan)
+    ends = starts.copy()
     for position, text in zip(partial, trimmed(cells.text_of(partial)).to_pylist(), strict=True):
         period = np.datetime64(text)  # in years or in months, as it is written
-        day = (period + 1).astype("datetime64[D]") - 1 if is_last else period
-        dates.values[position] = day.astype("datetime64[s]").astype(float)
+        starts[position] = period.astype("datetime64[ms]").astype(float)
+        ends[position] = (period + 1).astype("datetime64[ms]").astype(float) - DAY
+    dates.values[partial] = (ends if is_last else starts)[partial] / SECOND
     dates.states[partial] = CellState.VALID
+    return {"period_start": starts, "period_end": ends} if len(partial) else {}
 
 
-def _dates(cells: Cells, parsed: ParsedColumn, form: str | None) -> ParsedField:
+def _dates(cells: Cells, parsed: ParsedColumn, form: str | None, table: Table) -> ParsedField:
+    periods = _complete_dates(cells, parsed, is_last=table.partial_dates == "last") if table.partial_dates else {}
     milliseconds = np.round(parsed.values * SECOND)
-    parts = {"number": milliseconds, "state": parsed.states}
+    parts = {"number": milliseconds, "state": parsed.states, **periods}
     if parsed.utc_offsets is not None:
         parts["utc_offset"] = parsed.utc_offsets * SECOND
     if form in (None, *DATE_ORDERS) and (is_date := _lack_clock(cells, milliseconds)).any():

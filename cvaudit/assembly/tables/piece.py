@@ -16,7 +16,7 @@ from cvaudit.assembly.refusal import MOST_LISTED
 from cvaudit.assembly.tables.borrowing import StayTimes
 from cvaudit.assembly.tables.clocks import Clock, Midnight, clocks_of
 from cvaudit.assembly.tables.codings import OtherCodings, others_of
-from cvaudit.assembly.tables.fields import SECOND, Field, Kind, ParsedField, holds_text, parse_field
+from cvaudit.assembly.tables.fields import OPTIONAL_PARTS, SECOND, Field, Kind, ParsedField, holds_text, parse_field
 from cvaudit.assembly.tables.needs import Needs
 from cvaudit.assembly.tables.operators import with_operators
 from cvaudit.assembly.tables.stored import SPARE, last_of_each_day, write_piece
@@ -124,7 +124,7 @@ def store_piece(job: PieceJob) -> PieceReport:
     for role, lender in job.lenders.items():
         stored[role] = lender.borrowed(stored["patient"], stored["stay"])
     if "time" in needs.roles and needs.roles["time"][0].kind in (Kind.DATE, Kind.ELAPSED):
-        report.days = last_of_each_day([stored["time"].part("number")])
+        report.days = _days_covered(stored["time"], is_narrowed=report.kept < report.rows)
     for role in TIME_ROLES:
         if role in stored:
             report.clocks[role] = stored[role].clocks
@@ -208,16 +208,22 @@ def _first_filled(fields: list[ParsedField]) -> ParsedField:
     if len(fields) == 1:
         return fields[0]
     numbers = np.empty(0)
-    offsets = np.empty(0)
-    are_dates = np.empty(0, bool)
     codes = fields[0].codes
     for parsed in fields:
         own_codes = parsed.codes.astype(np.int64) + len(numbers)
-        distinct = len(parsed.distinct)
         numbers = np.append(numbers, parsed.part("number"))
-        own_offsets = parsed.part("utc_offset") if parsed.has("utc_offset") else np.full(distinct, np.nan)
-        offsets = np.append(offsets, own_offsets)
-        are_dates = np.append(are_dates, parsed.part("is_date") if parsed.has("is_date") else np.zeros(distinct, bool))
         codes = np.where(np.isnan(numbers[codes]), own_codes, codes)
-    parts = pa.StructArray.from_arrays([numbers, offsets, are_dates], ["number", "utc_offset", "is_date"])
-    return ParsedField(parts, codes, clocks=clocks_of(numbers / SECOND, offsets, codes))
+    parts = {"number": numbers}
+    for name in OPTIONAL_PARTS:
+        if any(parsed.has(name) for parsed in fields):
+            parts[name] = np.concatenate([parsed.part_or_default(name) for parsed in fields])
+    distinct = pa.StructArray.from_arrays(list(parts.values()), list(parts))
+    return ParsedField(distinct, codes, clocks=clocks_of(numbers / SECOND, parts.get("utc_offset"), codes))
+
+
+def _days_covered(times: ParsedField, is_narrowed: bool) -> Floats:
+    """Neither a cancelled booking, which `where` left out, nor a year alone shows that the data reach a day."""
+    is_sure = np.isnan(times.part_or_default("period_start"))
+    if is_narrowed:
+        is_sure &= np.bincount(times.codes, minlength=len(is_sure)) > 0
+    return last_of_each_day([times.part("number")[is_sure]])

@@ -33,6 +33,7 @@ class Verb(StrEnum):
 
 
 Earlier = Literal["exclude", "keep"]  # those who had an event before the moment of prediction
+Undated = Literal["pending", "ignore"]  # those with an event that may or may not lie in the window
 
 MEASURING = (Verb.FIRST, Verb.LAST, Verb.MIN, Verb.MAX, Verb.MEAN, Verb.SUM)  # these summarise the rows' values
 COUNTING = (Verb.COUNT, Verb.DISTINCT, Verb.ANY)
@@ -60,6 +61,8 @@ _VERBS_TAKING = {
     "in": (Verb.AGE,),
     "competing": EVENTS,
     "earlier": EVENTS,
+    "undated": EVENTS,
+    "lost": (Verb.ANY,),
 }
 
 
@@ -127,6 +130,7 @@ class CompetingEvent(RowChoice):
     by: TimeRole | None = None
     same_stay: bool = False
     earlier: Earlier | None = None
+    undated: Undated | None = None
 
 
 class CohortColumn(RowChoice):
@@ -165,6 +169,8 @@ class CohortColumn(RowChoice):
     followed_until: OneOrMore[str] = ()
     competing: dict[str, CompetingEvent] = {}
     earlier: Earlier | None = None
+    undated: Undated | None = None
+    lost: Literal["pending"] | None = None  # accepts that those lost to follow-up are left out
 
     @property
     def verb(self) -> Verb:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cvaudit.errors import CvauditError, suggestion
 from cvaudit.study.cohort_file.codes import PlacedList
-from cvaudit.study.cohort_file.columns import EVENTS, CohortColumn, Earlier, Ties, ValueType, Verb
+from cvaudit.study.cohort_file.columns import EVENTS, CohortColumn, Earlier, Ties, Undated, ValueType, Verb
 from cvaudit.study.cohort_file.file import CohortFile
 from cvaudit.study.cohort_file.layouts import Layout
 from cvaudit.study.cohort_file.tables import Table, TimeRole, Where
@@ -69,6 +69,12 @@ class DefinedTable:
         return any(map(names_death, names))
 
     @property
+    def is_file_of_deaths(self) -> bool:
+        """By the name of its source. A table of deaths may also be one column of a file of everybody."""
+        source = self.settings.file.path or self.settings.table or self.name
+        return names_death(Path(source).name)
+
+    @property
     def lists_registrations(self) -> bool:
         """Periods outside which nothing is recorded. Between two visits, by contrast, a patient is still followed."""
         is_named = any(_REGISTRATION.search(words(name)) for name in (self.name, self.layout.stem or ""))
@@ -101,6 +107,7 @@ class EndingEvent:
     name: str
     rows: Selection
     earlier: Earlier | None
+    undated: Undated | None
     competes: bool = False
 
 
@@ -140,9 +147,10 @@ class Variable:
         """Empty unless it is an outcome that says whether something happened within a window."""
         if self.purpose is not Purpose.OUTCOME or self.verb not in EVENTS or not (self.rows and self.window):
             return []
-        events = [EndingEvent(self.name, self.rows, self.settings.earlier)]
+        events = [EndingEvent(self.name, self.rows, self.settings.earlier, self.settings.undated)]
         for name, rows in self.competing.items():
-            events.append(EndingEvent(name, rows, self.settings.competing[name].earlier, competes=True))
+            written = self.settings.competing[name]
+            events.append(EndingEvent(name, rows, written.earlier, written.undated, competes=True))
         return events
 
     @property

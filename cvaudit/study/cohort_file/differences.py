@@ -57,6 +57,7 @@ def _meaning(definition: Definition, variable: Variable) -> object:
         [_rows(definition, rows) for rows in variable.competing.values()],
         # With no `earlier`, a build goes through only if there is nobody to exclude.
         [event.earlier == "keep" for event in variable.ending_events],
+        [event.undated == "ignore" for event in variable.ending_events],  # likewise
     )
 
 

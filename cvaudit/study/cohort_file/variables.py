@@ -23,6 +23,7 @@ from cvaudit.study.settings import KeyFault, KeyPath
 from cvaudit.study.spelling import name_key
 
 IF_MEANT = "If it is meant to use what was learned later, add 'hindsight: true'."
+_FOR_OUTCOMES = ("time_to", "followed_until", "competing", "earlier", "undated", "lost")
 _GIVE_A_TIME = "Give the table a 'time', which it can borrow, as in 'time: admissions.end'."
 
 
@@ -37,7 +38,7 @@ class VariableMaker:
     def column(self, name: str) -> Variable:
         settings = self.file.columns[name]
         path = ("columns", name)
-        for key in ("time_to", "followed_until", "competing", "earlier"):
+        for key in _FOR_OUTCOMES:
             if getattr(settings, key):
                 raise KeyFault((*path, key), f"'{key}' is for an outcome.", "Move the column under 'outcome'.")
         purpose = Purpose.HINDSIGHT if settings.hindsight else Purpose.PREDICTOR
@@ -52,7 +53,7 @@ class VariableMaker:
         if settings.hindsight:
             raise KeyFault((*path, "hindsight"), "An outcome may always look ahead.", "Remove 'hindsight'.")
         variable = self._completed(Variable(name, path, Purpose.OUTCOME, settings))
-        for key in ("time_to", "followed_until", "competing", "earlier"):
+        for key in _FOR_OUTCOMES:
             if getattr(settings, key) and variable.window is None:
                 raise KeyFault((*path, key), f"'{key}' needs an outcome with dated rows and a window.", _GIVE_A_TIME)
         if variable.window and self.timeline.look_ahead(variable.window.end) is LookAhead.NEVER:
@@ -66,6 +67,9 @@ class VariableMaker:
             cause = "Its window has no end, so nobody can have been followed for the whole of it."
             raise KeyFault((*path, "followed_until"), cause, "End the window, or use 'time_to'.")
         ends = [self._end_of_follow_up(text, (*path, "followed_until")) for text in settings.followed_until]
+        if settings.lost and all(isinstance(end, date) for end in ends):
+            cause = "Nobody can be lost, since 'followed_until' names no end of a patient's own follow-up."
+            raise KeyFault((*path, "lost"), cause, "Add one, such as 'registrations.end', or remove 'lost'.")
         return replace(variable, followed_until=tuple(ends), competing=self._competing(settings, path))
 
     def _completed(self, variable: Variable) -> Variable:

@@ -93,6 +93,12 @@ def _of_follow_up(variable: Variable, definition: Definition) -> Iterator[str]:
         yield "Events before the moment of prediction did not count."
     for name, rows in variable.competing.items():
         yield f"“{name}”, defined as {rows_words(rows, 'a record')}, ruled the outcome out if it came first."
+    for event in variable.ending_events:
+        name = f"“{event.name}”" if event.competes else "it"
+        if event.undated == "pending":
+            yield f"The outcome was treated as pending where it hung on a record of {name} that lacked a full date."
+        elif event.undated == "ignore":
+            yield f"A record of {name} with no date did not count."
     ends = [_end_of_follow_up(end, definition) for end in variable.followed_until]
     if definition.is_followed_to_end_of_data(variable):
         ends = [f"the last {'date' if definition.timeline.is_dated else 'time'} in the tables"]
