@@ -13,7 +13,7 @@ from cvaudit.extract.fingerprints import text_keys
 from cvaudit.study.cohort_file.columns import Verb
 from cvaudit.study.cohort_file.definition import DefinedTable, Definition, Selection, Variable
 
-_ADDING = (Verb.SUM, Verb.COUNT)  # two doses or volumes may well be charted for one time
+_ADDING = (Verb.SUM, Verb.COUNT, Verb.DISTINCT)  # two doses, or two organisms, may well be recorded for one time
 
 
 def can_hold_corrections(table: LoadedTable) -> bool:

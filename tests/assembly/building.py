@@ -12,6 +12,7 @@ import yaml
 from cvaudit.assembly.assemble import assemble, loaded_tables
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.build import Build
+from cvaudit.pipeline.unused_settings.cohort_file import unused_in_build
 from cvaudit.study.cohort_file.loading import load_definition
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.workers import Workers
@@ -100,3 +101,9 @@ def refusal(folder, files=None, **changes):
     with pytest.raises(CvauditError) as caught:
         built(folder, files, **changes)
     return str(caught.value)
+
+
+def unused_settings(folder, files=None, **changes):
+    definition = load_definition(YamlFile.read(write_hospital(folder, with_changes(**changes), files)))
+    with loaded_tables(definition, folder, Workers(1), {}) as (tables, _):
+        return unused_in_build(definition, tables.loaded.values())

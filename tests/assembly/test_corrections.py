@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.assembly.building import built, refusal
+from tests.assembly.building import built, refusal, unused_settings
 
 TAKEN = "2020-03-01 11:00"
 COLUMNS = {verb: {verb: "labs"} for verb in ("max", "first", "last")}
@@ -75,9 +75,12 @@ def test_the_replaced_rows_are_counted(tmp_path):
     assert (rows.used, rows.corrected) == (4, 2)  # in the windows of two stays
 
 
-@pytest.mark.parametrize(("verb", "replaced", "added"), [("sum", "8", "17"), ("count", "2", "3")])
-def test_a_total_must_be_told_whether_the_later_row_adds(tmp_path, verb, replaced, added):
-    column = {verb: "labs"}
+@pytest.mark.parametrize(
+    ("column", "replaced", "added"),
+    [({"sum": "labs"}, "8", "17"), ({"count": "labs"}, "2", "3"), ({"distinct": "labs.result"}, "2", "3")],
+    ids=str,
+)
+def test_a_total_must_be_told_whether_the_later_row_adds(tmp_path, column, replaced, added):
     assert "'corrections: values'" in refusal(tmp_path, **hospital(column))
     assert cell(tmp_path, column, corrections="values") == replaced
     assert cell(tmp_path, column, corrections="none") == added
@@ -117,3 +120,9 @@ def test_a_blank_in_a_wide_table_withdraws_nothing(tmp_path):
 
 def test_the_settings_need_a_known_time(tmp_path):
     assert "'known'" in refusal(tmp_path, tables={"labs": {"corrections": "rows"}})
+
+
+def test_a_table_of_dates_with_no_ids_cannot_use_the_setting(tmp_path):
+    keys = hospital({"max": "labs"}, corrections="values")
+    files = {"labs.csv": "id,at,seen,test,result,unit\na,2020-03-01,2020-03-01 12:00,urea,9,g\n"}
+    assert "tables.labs.corrections" in unused_settings(tmp_path, **keys | {"files": files})

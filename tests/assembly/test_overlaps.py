@@ -43,3 +43,7 @@ def test_what_is_no_overlap(tmp_path, row):
 def test_an_encounter_that_is_part_of_another_is_left_to_its_own_finding(tmp_path):
     findings = checked(tmp_path, encounters("home"), IN_FHIR | {"index": {"from": "visits"}})[0]
     assert "nested-stay:visits" in findings and "overlapping-stays:visits" not in findings
+
+
+def test_it_warns_where_a_part_of_a_stay_may_pass_for_its_end(tmp_path):
+    assert gated(tmp_path, WITHIN, pick="first", at="end")[0][CODE].severity == "warn"

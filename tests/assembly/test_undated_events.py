@@ -1,9 +1,11 @@
 """An event with no date, or with only its month, never passes for no event unless the cohort file says so."""
 
+import json
+
 import pandas as pd
 import pytest
 
-from tests.assembly.building import built, refusal, with_changes
+from tests.assembly.building import built, refusal, unused_settings, with_changes
 from tests.assembly.gating import gated
 
 MONTH = {"window": "(predict, predict+30d]", "followed_until": "2021-01-01"}
@@ -86,3 +88,18 @@ def test_a_death_that_only_another_column_shows_blocks(tmp_path, last, is_report
 def test_a_death_in_the_month_of_the_index_is_not_taken_for_an_earlier_one(tmp_path, undated, expected):
     outcome = DIED | {"earlier": "exclude", "undated": undated}
     assert built(tmp_path, **hospital("id,at\na,2020-02\nb,2020-03\n", outcome, partial_dates="first"))["y"] == expected
+
+
+def test_partial_dates_do_not_apply_to_a_birth(tmp_path):
+    tables = {"people": {"partial_dates": "last"}, "deaths": {"partial_dates": "last"}}
+    unused = unused_settings(tmp_path, tables=tables, columns={"age": {"age": "people", "born": "born"}})
+    assert [key for key in unused if "partial" in key] == ["tables.people.partial_dates"]
+
+
+def test_fhir_says_who_died(tmp_path):
+    people = [{"id": "a", "deceasedBoolean": True}, {"id": "b", "deceasedBoolean": False}, {"id": "c"}]
+    people.append({"id": "z", "deceasedDateTime": "2020-05-01"})
+    files = {"Patient.ndjson": "".join(json.dumps({"resourceType": "Patient"} | each) + "\n" for each in people)}
+    deaths = {"file": "Patient.ndjson", "fhir": "Patient", "patient": None, "time": "deceasedDateTime"}
+    found = built(tmp_path, files, tables={"deaths": deaths}, outcome={"y": DIED | {"undated": "pending"}})
+    assert found["y"] == ["", "", "0", "0"]

@@ -17,6 +17,7 @@ from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding
 from cvaudit.extract.readers.fhir.columns import PART_OF
 from cvaudit.gate.findings import finding
+from cvaudit.study.cohort_file.definition import Definition
 from cvaudit.study.cohort_file.tables import TimeRole
 
 LONGEST_HANDOVER = 2 * HOUR  # at a transfer, the next stay is often opened a little before the last is closed
@@ -36,17 +37,25 @@ def overlapping_stays(seen: Inspection) -> Iterator[Finding]:
         for number, positions in overlapping.groupby("piece")["position"]
     )
     if tally := index.query_rows(found, "time", "begins before another stay of this patient has ended"):
-        # With no id for a stay, the rows may be periods of another kind.
-        matters = definition.settings.index.pick == "all" and definition.has_stays
         yield finding(
             FindingCode.OVERLAPPING_STAYS,
-            "warn" if matters else "note",
+            "warn" if _can_change_cells(definition) else "note",
             f"{seen.name} has stays that begin before another of the same patient has ended",
             tally.counted("stays that begin within another"),
-            "One admission, and its outcome, may count twice. Correct the times, join the stays, or narrow the index.",
+            "One admission may count twice, or as its own readmission. "
+            "Correct the times, join the stays, or narrow the index.",
             subject=seen.name,
             count=tally.rows,
         )
+
+
+def _can_change_cells(definition: Definition) -> bool:
+    """Even with one row for each patient, a part of a stay may pass for its end, or for a readmission."""
+    if not definition.has_stays:  # the rows may then be periods of another kind
+        return False
+    outcome_rows = [each.rows for each in definition.outcomes if each.rows and each.window]
+    counts_stays = any(rows.table == definition.index.table and not rows.same_stay for rows in outcome_rows)
+    return definition.settings.index.pick == "all" or definition.timeline.at == "end" or counts_stays
 
 
 def _lists_dated_stays(seen: Inspection) -> bool:

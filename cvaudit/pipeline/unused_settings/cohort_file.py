@@ -7,11 +7,17 @@ from cvaudit.assembly.tables.stored import LoadedTable
 from cvaudit.pipeline.unused_settings.schema import unused_file_settings
 from cvaudit.study.cohort_file.columns import LOOKING_UP, Verb
 from cvaudit.study.cohort_file.definition import Definition, Purpose, TimeOf
+from cvaudit.study.cohort_file.tables import TIME_ROLES
 from cvaudit.study.spelling import name_key
 
 
 def unused_in_build(definition: Definition, tables: Iterable[LoadedTable]) -> dict[str, str]:
-    unused = _unused_tables(definition) | _unused_lists(definition) | _unused_columns(definition)
+    unused = (
+        _unused_tables(definition)
+        | _unused_lists(definition)
+        | _unused_partial_dates(definition)
+        | _unused_columns(definition)
+    )
     for table in tables:
         for key, why in unused_file_settings(table.defined.settings.file, table.sources).items():
             unused[f"tables.{table.defined.name}.file.{key}"] = why
@@ -28,6 +34,17 @@ def _unused_tables(definition: Definition) -> dict[str, str]:
     for outcome in definition.outcomes:
         used.update(end.table for end in outcome.followed_until if isinstance(end, TimeOf))
     return {f"tables.{name}": "no column is made from it" for name in definition.tables if name not in used}
+
+
+def _unused_partial_dates(definition: Definition) -> dict[str, str]:
+    with_dates = {each.rows.table for each in definition.variables.values() if each.rows and each.type == "date"}
+    unused = {}
+    for name, table in definition.tables.items():
+        has_times = any(table.has(role) and role not in table.borrowed for role in TIME_ROLES)
+        if table.settings.partial_dates and not has_times and name not in with_dates:
+            why = "no time is read from it, and a birth always takes its first day"
+            unused[f"tables.{name}.partial_dates"] = why
+    return unused
 
 
 def _unused_lists(definition: Definition) -> dict[str, str]:
