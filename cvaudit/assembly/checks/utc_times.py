@@ -6,9 +6,9 @@ from dataclasses import replace
 from cvaudit.arrays import Mask
 from cvaudit.assembly.asking import Tables
 from cvaudit.assembly.checks.inspection import Inspection
-from cvaudit.assembly.checks.keys import distinct_keys
 from cvaudit.assembly.tables.clocks import Clock, is_in_utc
 from cvaudit.assembly.tables.fields import HOUR, YEAR_IN_FIGURES, Field, Kind, in_figures
+from cvaudit.assembly.tables.keys import distinct_keys
 from cvaudit.assembly.tables.stored import PieceRows
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding
@@ -98,12 +98,7 @@ def _clocks_of_index(tables: Tables) -> set[Clock]:
 
 
 def _are_unlike(one: set[Clock], other: set[Clock]) -> bool:
-    return (is_in_utc(one) and _is_local(other)) or (is_in_utc(other) and _is_local(one))
-
-
-def _is_local(clocks: set[Clock]) -> bool:
-    """A date is the hospital's own, however it is stored."""
-    return Clock.NO_OFFSET in clocks or clocks == {Clock.MIDNIGHT}
+    return (is_in_utc(one) and Clock.NO_OFFSET in other) or (is_in_utc(other) and Clock.NO_OFFSET in one)
 
 
 def _compared_with_index(definition: Definition) -> list[TimeOf]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cvaudit.errors import CvauditError, suggestion
 from cvaudit.study.cohort_file.codes import PlacedList
-from cvaudit.study.cohort_file.columns import EVENTS, CohortColumn, Earlier, Ties, ValueType, Verb
+from cvaudit.study.cohort_file.columns import EVENTS, CohortColumn, Earlier, Ties, Undated, ValueType, Verb
 from cvaudit.study.cohort_file.file import CohortFile
 from cvaudit.study.cohort_file.layouts import Layout
 from cvaudit.study.cohort_file.tables import Table, TimeRole, Where
@@ -56,14 +56,23 @@ class DefinedTable:
     def has(self, role: TimeRole) -> bool:
         return bool(self.settings.columns_of(role))
 
-    def shows_corrections(self, by: TimeRole | None) -> bool:
-        """Whether it tells which of two results for one time came later. A borrowed time is that of a whole stay."""
-        return self.has("known") and by == "time" and "time" not in self.borrowed
+    @property
+    def shows_corrections(self) -> bool:
+        """Whether it tells which of two rows for one sample came later. A borrowed time is that of a whole stay."""
+        if not self.has("known") or self.settings.corrections == "none":
+            return False
+        return bool(self.settings.sample) or (self.has("time") and "time" not in self.borrowed)
 
     @property
     def lists_deaths(self) -> bool:
         names = [self.name, self.layout.stem or "", *self.settings.columns_of("time")]
         return any(map(names_death, names))
+
+    @property
+    def is_file_of_deaths(self) -> bool:
+        """By the name of its source. A table of deaths may also be one column of a file of everybody."""
+        source = self.settings.file.path or self.settings.table or self.name
+        return names_death(Path(source).name)
 
     @property
     def lists_registrations(self) -> bool:
@@ -98,6 +107,7 @@ class EndingEvent:
     name: str
     rows: Selection
     earlier: Earlier | None
+    undated: Undated | None
     competes: bool = False
 
 
@@ -137,9 +147,10 @@ class Variable:
         """Empty unless it is an outcome that says whether something happened within a window."""
         if self.purpose is not Purpose.OUTCOME or self.verb not in EVENTS or not (self.rows and self.window):
             return []
-        events = [EndingEvent(self.name, self.rows, self.settings.earlier)]
+        events = [EndingEvent(self.name, self.rows, self.settings.earlier, self.settings.undated)]
         for name, rows in self.competing.items():
-            events.append(EndingEvent(name, rows, self.settings.competing[name].earlier, competes=True))
+            written = self.settings.competing[name]
+            events.append(EndingEvent(name, rows, written.earlier, written.undated, competes=True))
         return events
 
     @property
