@@ -7,6 +7,7 @@ import numpy as np
 from cvaudit.draft.about_the_study import about_the_study
 from cvaudit.draft.by_design import blank_by_design
 from cvaudit.draft.copies import recoded_copies, rescaled_copies
+from cvaudit.draft.end_times import end_times
 from cvaudit.draft.hindsight import days_in_name, follow_up_block, has_later_levels, sounds_later
 from cvaudit.draft.other_times import follow_up_records
 from cvaudit.draft.outcomes.base import DraftedOutcome
@@ -31,6 +32,12 @@ def screen_predictors(candidates: Sequence[Proposal], target: DraftedOutcome, st
             proposal.left_out = _objection(proposal, target, strata, proposal in asked_of_some)
     for proposal, how in follow_up_records(candidates, target, strata):
         proposal.left_out = proposal.left_out or LeftOut(Reason.GIVES_OUTCOME_AWAY, how)
+    if target.follow_up:
+        # A copy of the follow-up time would pass for the end of any start that varies little.
+        clocks = [each for each in candidates if not each.is_left_out_as(Reason.GIVES_OUTCOME_AWAY)]
+        for end, start in end_times(clocks, target.follow_up):
+            how = f"it differs from {start.name} by the follow-up time"
+            end.left_out = end.left_out or LeftOut(Reason.GIVES_OUTCOME_AWAY, how)
     for proposal in follow_up_block(candidates):
         proposal.leave_out(Reason.AMONG_FOLLOW_UP)
     for proposal, question in blank_by_design([each for each in candidates if each.left_out is None]):

@@ -133,3 +133,10 @@ def test_a_name_that_ends_in_a_full_stop_is_given_no_second_one(tmp_path):
         (tmp_path / str(number)).mkdir()
         with pytest.raises(CvauditError, match=r"unit of Time\.d\.(?!\.)"):
             Drafted(frame, tmp_path / str(number), follow_up="Time.d.", horizon=horizon)
+
+
+def test_the_age_at_the_end_of_follow_up_is_left_out(tmp_path):
+    data = followed(age_last=np.floor(AGE + DAYS / 365.25 + RNG.random(ROWS)), sbp=RNG.normal(130, 15, ROWS).round())
+    draft = Drafted(data, tmp_path, follow_up="stop", horizon=1000)
+    assert list(draft.plan.predictors) == ["age", "sbp"]
+    assert "it differs from age by the follow-up time" in draft.files.study.read_text("utf-8")

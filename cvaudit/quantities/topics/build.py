@@ -20,6 +20,7 @@ _ROW_COUNTS = {
     "invalid": "values outside the valid range",
     "not_yet_known": "values not yet known",
     "undated": "rows with no time",
+    "corrected": "rows that a later row replaced",
     "tied": "rows of the cohort with a tie",
 }
 _OUTCOME_COUNTS = {
@@ -28,6 +29,7 @@ _OUTCOME_COUNTS = {
     "pending": "rows pending",
     "pending_events": "pending rows that have had the outcome",
     "lost": "rows lost to follow-up",
+    "undated": "rows pending for an event with no full date",
     "earlier": "rows that had it before the moment of prediction",
     "beyond_data": "rows whose window ends after the tables do",
     "after_follow_up": "events after the end of follow-up",

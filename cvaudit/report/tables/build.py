@@ -105,4 +105,6 @@ def _definition(column: BuiltColumn, own: Branch) -> Cell:
         remarks.append(
             f"without {own['rows', 'other_case'].counted('row')} with its codes in another letter case or punctuation"
         )
+    if column.rows and column.rows.corrected:
+        remarks.append(f"without {own['rows', 'corrected'].counted('row')} that a later row replaced")
     return Cell(made, "; ".join(remarks))
