@@ -18,13 +18,14 @@ from cvaudit.pipeline.attempt import attempting
 from cvaudit.pipeline.audit import Audit
 from cvaudit.pipeline.formats import FORMATS, chosen_formats
 from cvaudit.pipeline.kept_figures import kept_figures
-from cvaudit.pipeline.merged_answers import GIVEN_ROLE, merging, named_answers, note_given, replacing
+from cvaudit.pipeline.merged_answers import merging, named_answers, note_given, replacing
 from cvaudit.pipeline.recorded import Recorded
+from cvaudit.pipeline.standing_approval import laid_over
 from cvaudit.report.questions import ANSWERS_FILE, FORM, answers_file_beside
 from cvaudit.study.merging import Side
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.trail.entry import Event, now
-from cvaudit.trail.files import INPUTS, kept_input, write_files
+from cvaudit.trail.files import GIVEN_ROLE, INPUTS, kept_input, write_files
 
 
 def rebuild(
@@ -125,6 +126,7 @@ def _rebuilt(
             given = YamlFile.read(answers)
             joined = replacing(recorded, given) if replace else merging(recorded, given, prefer)
             loaded = read_answers(attempt, joined.file, recorded)
+            loaded = loaded.model_copy(update={"approval": laid_over(loaded.approval, recorded.standing.approval)})
         else:
             loaded = keep_answers_again(attempt, recorded)
         results = recorded.with_history(inputs=attempt.entry.inputs, rebuilt=now(), rebuilt_from=recorded.origin.folder)

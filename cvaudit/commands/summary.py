@@ -22,7 +22,14 @@ def summary(folder: Path | str, to: Path | str) -> Path:
     refuse_overwriting(target)
     results = appraise(recorded.with_history(), kept_answers(recorded))
     results = with_unapproved_uses(results, recorded.unapproved_uses)
-    files = governance_summary(results, recorded.waiver_effects, recorded.entry, recorded.entries, [file_format])
+    files = governance_summary(
+        results,
+        recorded.waiver_effects,
+        recorded.entry,
+        recorded.entries,
+        [file_format],
+        approval_stated_in=recorded.approval_stated_in,
+    )
     (content,) = files.values()
     create_file(target, content)
     return target

@@ -30,9 +30,10 @@ def read_answers(attempt: Attempt, file: YamlFile, earlier: Recorded | None = No
 
 
 def kept_answers(recorded: Recorded) -> Answers:
+    """With the approval that the folder is held to, which another folder of its analysis may have stated."""
     if recorded.results.monitoring:
         return Answers(approval=recorded.approval)
-    answers = load_answers(recorded.answers)
+    answers = load_answers(recorded.answers).model_copy(update={"approval": recorded.approval})
     try:
         return answers.with_works(cited_works(answers, _kept_references(recorded)))
     except KeyFault:

@@ -19,10 +19,8 @@ from cvaudit.study.judged import Place, is_judged, verdict_of
 from cvaudit.study.merging import Entries, Side, entries_of, merged, places_in, said, tree_of
 from cvaudit.study.yaml_file import MAX_CHARACTERS_QUOTED, YamlFile
 from cvaudit.trail.entry import Entry
-from cvaudit.trail.files import kept_input
+from cvaudit.trail.files import GIVEN_ROLE, kept_input
 from cvaudit.trail.integrity import check_entry
-
-GIVEN_ROLE = "given_answers"  # the file as it came, where the folder's answers are a merge
 
 
 @dataclass(frozen=True)

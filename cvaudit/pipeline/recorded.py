@@ -13,6 +13,7 @@ from cvaudit.errors import CvauditError
 from cvaudit.evidence.appraisal import UnapprovedUse
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.saved_model import SavedModel
+from cvaudit.pipeline.standing_approval import StatedApproval, laid_over, standing_approval
 from cvaudit.study.answers import Answers, Approval
 from cvaudit.study.yaml_file import YamlFile
 from cvaudit.trail.entry import Entry
@@ -94,9 +95,13 @@ class Recorded:
         if not unwaived:
             return
         cause = " ".join(use.problem for use in unwaived)
+        if self.approval_stated_in:
+            cause += f" The approval of this analysis is stated in {self.approval_stated_in}."
         amend = "Change the study and run it again, or rebuild it with an amended approval."
         if self.monitored_run:
             amend = "Rebuild the run with an amended approval, and monitor from the new folder."
+        elif all(use.waiver for use in self.uses_outside(self.standing.approval)):
+            amend = f"The approval has been amended since this report. Go on from {self.standing.folder}."
         remedy = (
             f"{amend} "
             f"To accept a use instead: cvaudit waive {self.folder} {quote(unwaived[0].id)} --by NAME --reason WHY"
@@ -105,21 +110,49 @@ class Recorded:
 
     @cached_property
     def unapproved_uses(self) -> tuple[UnapprovedUse, ...]:
-        """Worked out afresh, since a waiver comes after its run, and an earlier release stored none of this."""
+        """Worked out afresh, since a waiver or an approval may come after its run, and an earlier release stored none.
+
+        An amendment does not clear an older folder, whose report still says that it is outside the approval.
+        """
         if self.results.model is None and self.results.monitoring is None:
             return ()
-        return self.uses_outside(self.approval)
+        uses = (*self.uses_outside(self.standing.approval), *self.uses_outside(self._own_approval))
+        first_of_each: dict[str, UnapprovedUse] = {}
+        for use in uses:
+            first_of_each.setdefault(use.id, use)
+        return tuple(first_of_each.values())
 
     @cached_property
     def monitored_run(self) -> Self | None:
         monitoring = self.results.monitoring
         return self.open(self.trail.root / monitoring.run) if monitoring else None
 
-    @property
-    def approval(self) -> Approval:
-        """A monitoring report is held to that of its run."""
+    @cached_property
+    def standing(self) -> StatedApproval:
+        """The latest word on this analysis's approval. A monitoring report is held to that of its run."""
         if self.monitored_run:
-            return self.monitored_run.approval
+            return self.monitored_run.standing
+        return standing_approval(self.trail.root, self.origin, self.entries)
+
+    @cached_property
+    def approval(self) -> Approval:
+        """The one to report: the folder's own, unless the standing one finds a use that it does not."""
+        own = laid_over(self._own_approval, self.standing.approval)
+        if own == self.standing.approval:
+            return own
+        found_by_own = {use.id for use in self.uses_outside(own)}
+        is_complete = all(use.id in found_by_own for use in self.unapproved_uses)
+        return own if is_complete else self.standing.approval
+
+    @property
+    def approval_stated_in(self) -> str | None:
+        """Another folder, if this one's own answers do not give the approval that it is held to."""
+        return None if self.approval == self._own_approval else self.standing.folder
+
+    @cached_property
+    def _own_approval(self) -> Approval:
+        if self.monitored_run:
+            return self.monitored_run._own_approval
         return self.answers.parse(Answers).approval if self.answers else Approval()
 
     def uses_outside(self, approval: Approval) -> tuple[UnapprovedUse, ...]:

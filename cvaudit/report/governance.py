@@ -40,6 +40,7 @@ def governance_summary(
     formats: Collection[str],
     releasing: Act | None = None,
     releaser: Signer | None = None,
+    approval_stated_in: str | None = None,
 ) -> dict[str, bytes]:
     """A pack's own release is not in the ledger yet, so it comes as `releasing`, with a `releaser` if it is signed."""
     checks = [entry for entry in entries if entry.event == "check"]
@@ -55,6 +56,7 @@ def governance_summary(
         run=run,
         head=entries[-1].hash,
         scopes=_SCOPES,
+        approval_stated_in=approval_stated_in,
         attempts=_attempts(run, entries),
         papers=[entry for entry in entries if entry.event == "manuscript"],
         checks=checks,

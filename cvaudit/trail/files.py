@@ -9,6 +9,7 @@ NUMBERED = re.compile(r"(?P<number>\d{4,})-[a-z]+")  # such as 0001-run
 
 RESULTS = "results.json"
 INPUTS = "inputs"  # copies of the user's study, schema, cohort files, answers and given models
+GIVEN_ROLE = "given_answers"  # the file as it came, where the folder's answers are a merge
 RESTRICTED = "restricted"  # the only place for a patient's value
 COHORT_CSV = "cohort.csv"  # what a build leaves there
 
