@@ -101,7 +101,8 @@ function isUndefinedOnceFilled(reading, patient) {
 function caveatText(readings, derived, patient) {
   const all = [...readings, ...derived];
   const unknown = readings.filter(isUnknown);
-  const unusual = all.filter(isUnusual);
+  const far = all.filter(({ input, value }) => isFarOutside(input, value));
+  const unusual = all.filter((reading) => isUnusual(reading) && !far.includes(reading));
   const counted = all.filter((reading) => isUnknown(reading) && hasOwnTermWhenBlank(reading.input));
   const thin = thinlySupported(all, patient);
   const takenAsTypical = derived.filter((reading) => isUndefinedOnceFilled(reading, patient));
@@ -117,6 +118,9 @@ function caveatText(readings, derived, patient) {
   }
   if (thin.length > 0) {
     sentences.push(`The model's estimate rests on a handful of people for: ${labelsOf(thin)}.`);
+  }
+  if (far.length > 0) {
+    sentences.push(`Far outside the values that the model saw: ${labelsOf(far)}. Check the numbers and their units.`);
   }
   if (unusual.length > 0) {
     sentences.push(`Beyond the values that the model mostly saw: ${labelsOf(unusual)}.`);
@@ -158,6 +162,11 @@ function showRisk(readings) {
   const undefinedOnes = derived.filter((reading) => reading.value === UNDEFINED);
   if (undefinedOnes.length > 0) {
     showNoRisk(`No risk: ${labelsOf(undefinedOnes)} cannot be worked out from these values.`);
+    return;
+  }
+  const farOnes = derived.filter(({ input, value }) => isTooFarToScore(input, value));
+  if (farOnes.length > 0) {
+    showNoRisk(`No risk: far outside the values that the model saw: ${labelsOf(farOnes)}. Check the units.`);
     return;
   }
   derived.forEach(({ input, value }) => patient.set(input.name, value));

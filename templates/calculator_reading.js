@@ -17,10 +17,16 @@ function isPlausible(input, value) {
 
 const familiarRanges = new Map(familiar);
 
-// Judged only on a side that has no limit of its own.
+// An open end of a range is null, and so is a blank.
 function isFarOutside(input, value) {
-  const [low, high] = familiarRanges.get(input.name) ?? [-Infinity, Infinity];
-  return (input.min === null && value < low) || (input.max === null && value > high);
+  if (value === null) return false;
+  const [low, high] = familiarRanges.get(input.name) ?? [null, null];
+  return (low !== null && value < low) || (high !== null && value > high);
+}
+
+// A file of version 1 does not say how far its development went, so there a far value is only remarked on.
+function isTooFarToScore(input, value) {
+  return Boolean(input.reach) && isFarOutside(input, value);
 }
 
 function readNumber(input, text) {
@@ -37,11 +43,11 @@ function readNumber(input, text) {
   if (!isPlausible(input, value)) {
     return { fault: `Implausible: it must be ${allowedRange(input)}.` };
   }
-  if (isFarOutside(input, value)) {
-    return { fault: "Far outside the values that the model saw. Check the number and its unit." };
-  }
   if (input.transform && !Number.isFinite(transformed(input, value))) {
     return { fault: "Too low for the model's logarithm." };
+  }
+  if (isTooFarToScore(input, value)) {
+    return { fault: "Far outside the values that the model saw. Check the number and its unit." };
   }
   return { value };
 }

@@ -36,9 +36,7 @@ _ADDED_IN_VERSION_2: dict[str, Any] = {
     "terms": {"__all__": {"is_rare"}},
 }
 
-# The least `reach`, and the share of it within which a value is scored without remark.
-LEAST_REACH = 10
-FAMILIAR_SHARE = 0.3
+LEAST_REACH = 10  # in widths of an input's usual range
 
 _SHARES_TOLERANCE = 1e-3  # how far rounding may take the sum of a hazard's shares from 1
 _KNOT_COUNTS = range(3, 8)
@@ -50,6 +48,10 @@ _DOMAIN_FLOORS = {"log": 0, "log1p": -1, None: -inf}
 def _require(holds: bool, fault: str) -> None:
     if not holds:
         raise ValueError(fault)
+
+
+def _is_least_reach(reach: float) -> bool:
+    return reach == LEAST_REACH
 
 
 class ModelInput(Evidence):
@@ -71,6 +73,8 @@ class ModelInput(Evidence):
     missing_up_to: Exact[float | None] = None  # development's share of gaps, rounded up to a twentieth
     # In widths of the usual range: a power of ten that is several times as far outside it as development went.
     reach: Exact[float | None] = None
+    # The same below the usual range, on the transformed scale. It is written only where it is more than the least.
+    reach_below: Exact[float] = Field(default=LEAST_REACH, ge=LEAST_REACH, exclude_if=_is_least_reach)
     has_rare_reference: Shown[bool] = False  # only a handful of people had its first level, or a no
     # A derived input is never asked for or filled: it is worked out from the raw inputs, once they have been filled.
     # Its own `fill` serves only where filled values leave the formula without an answer.
@@ -101,22 +105,6 @@ class ModelInput(Evidence):
     def sources(self) -> tuple[str, ...]:
         """The raw inputs that it is derived from, if any."""
         return columns_in(self.formula)
-
-    @property
-    def reachable_range(self) -> tuple[float, float] | None:
-        """Beyond it a value is implausible, on a side that has no limit."""
-        return self._widened(self.reach) if self.reach else None
-
-    @property
-    def familiar_range(self) -> tuple[float, float] | None:
-        """Beyond it a value is far outside any that the model saw."""
-        return self._widened(FAMILIAR_SHARE * (self.reach or LEAST_REACH))
-
-    def _widened(self, widths: float) -> tuple[float, float] | None:
-        if self.usual is None:
-            return None
-        low, high = self.usual
-        return low - widths * (high - low), high + widths * (high - low)
 
     def _check_levels(self) -> None:
         declared = (*self.levels, *self.unseen_levels)

@@ -84,6 +84,7 @@ def describe_input(name: str, options: Predictor, schema: Schema, cells: pd.Seri
         fill=float(np.median(values)),
         usual=usual,
         reach=_reach(values, *usual),
+        reach_below=_reach_below(scaled, usual, options.transform),
     )
 
 
@@ -114,6 +115,13 @@ def _reach(values: Floats, low: float, high: float) -> float:
     farthest = max(values.max() - high, low - values.min()) / (high - low)
     needed = min(max(REACH_MARGIN * float(farthest), LEAST_REACH), _LONGEST_REACH)
     return 10.0 ** ceil(log10(needed))
+
+
+def _reach_below(scaled: Floats, usual: tuple[float, float], transform: str | None) -> float:
+    if transform is None:
+        return LEAST_REACH
+    low, high = transformed(transform, usual)
+    return _reach(np.minimum(scaled, high), low, high)
 
 
 def _usual_range(values: Floats, transform: str | None, column: Column) -> tuple[float, float]:

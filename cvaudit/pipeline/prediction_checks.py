@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
 from cvaudit.arrays import Floats, Mask
 from cvaudit.evidence.numbers import counted
-from cvaudit.evidence.saved_model import ModelInput, SavedModel
+from cvaudit.evidence.saved_model import SavedModel
+from cvaudit.model.ranges import reachable_range
 from cvaudit.model.scoring import RiskModel
 
 # A column is refused only if chance would give so many faults less often than this, so one patient never is.
@@ -55,14 +55,6 @@ def unreachable(model: SavedModel, values: pd.DataFrame) -> dict[str, Mask]:
     """Where a column has no limit, a value beyond the model's reach is implausible, as a stray one is at the gate."""
     found = {}
     for spec in model.raw_inputs:
-        if bounds := spec.reachable_range:
-            found[spec.name] = beyond(spec, values[spec.name].to_numpy(float), bounds)
+        if spec.reach:
+            found[spec.name] = reachable_range(spec).excludes(values[spec.name].to_numpy(float))
     return found
-
-
-def beyond(spec: ModelInput, values: Floats, bounds: tuple[float, float]) -> Mask:
-    """On a side where the input has no limit of its own."""
-    low, high = bounds
-    too_low = values < (low if spec.min is None else -np.inf)
-    too_high = values > (high if spec.max is None else np.inf)
-    return too_low | too_high

@@ -9,9 +9,10 @@ from cvaudit.arrays import Floats, Mask
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.rows import Rows
 from cvaudit.model.encoding import untransformed
+from cvaudit.model.ranges import familiar_range
 from cvaudit.model.scoring import RiskModel
 from cvaudit.pipeline.model_inputs import in_rows
-from cvaudit.pipeline.prediction_checks import beyond, thinly_supported
+from cvaudit.pipeline.prediction_checks import thinly_supported
 
 _NO_INPUT = "no input to score"
 
@@ -43,8 +44,8 @@ def remarks_on(model: SavedModel, rows: Rows, encoded: Floats) -> list[Remark]:
         remarks.append(Remark(Caveat.FILLED, spec.name, is_filled & ~is_implausible))
         remarks.append(Remark(Caveat.IMPLAUSIBLE_KEPT, spec.name, is_implausible & ~is_filled))
         remarks.append(Remark(Caveat.IMPLAUSIBLE_FILLED, spec.name, is_implausible & is_filled))
-        if bounds := spec.familiar_range:
-            is_far = beyond(spec, rows.values[spec.name].to_numpy(float), bounds)
+        if spec.usual:
+            is_far = familiar_range(spec).excludes(rows.values[spec.name].to_numpy(float))
             remarks.append(Remark(Caveat.FAR, spec.name, is_far & ~is_implausible))
     remarks += _on_derived(model, encoded)
     for subject, has_it in thinly_supported(model, encoded):
@@ -61,8 +62,8 @@ def _on_derived(model: SavedModel, encoded: Floats) -> list[Remark]:
     for index in scorer.derivation.derived:
         spec = model.inputs[index]
         remarks.append(Remark(Caveat.UNDEFINED_ONCE_FILLED, spec.name, is_undefined[index]))
-        if bounds := spec.familiar_range:
-            is_far = beyond(spec, untransformed(spec.transform, encoded[index]), bounds)
+        if spec.usual:
+            is_far = familiar_range(spec).excludes(untransformed(spec.transform, encoded[index]))
             remarks.append(Remark(Caveat.FAR, spec.name, is_far))
     return remarks
 

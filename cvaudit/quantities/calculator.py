@@ -1,10 +1,12 @@
 """What the calculator's script is given."""
 
+from math import isfinite
 from typing import Any
 
 from cvaudit.evidence.formula import in_words
-from cvaudit.evidence.saved_model import SavedModel
+from cvaudit.evidence.saved_model import ModelInput, SavedModel
 from cvaudit.model.fills.points import normal_points, slices
+from cvaudit.model.ranges import familiar_range
 
 
 def calculator_data(saved: SavedModel) -> dict[str, Any]:
@@ -13,8 +15,12 @@ def calculator_data(saved: SavedModel) -> dict[str, Any]:
     return {
         "model": saved.model_dump(mode="json"),
         "used": [spec.name for spec in saved.used_inputs],
-        # A file of version 1 does not say how far its development went, so nothing can be called beyond it.
-        "familiar": [[spec.name, spec.familiar_range] for spec in saved.inputs if spec.reach],
+        "familiar": [[spec.name, _familiar_ends(spec)] for spec in saved.inputs if spec.usual],
         "definitions": [[spec.label, in_words(spec.formula)] for spec in saved.used_inputs if spec.formula],
         "drawPoints": {"normal": normal_points().tolist(), "slices": [slices(gap).tolist() for gap in gaps]},
     }
+
+
+def _familiar_ends(spec: ModelInput) -> list[float | None]:
+    """JSON has no infinity, so an open end is null."""
+    return [end if isfinite(end) else None for end in familiar_range(spec)]
