@@ -16,6 +16,7 @@ from cvaudit.model.encoding import encode
 from cvaudit.model.scoring import RiskModel
 from cvaudit.pipeline.model_inputs import in_rows, input_faults, read_inputs
 from cvaudit.pipeline.prediction_checks import jumps_in_missingness, unreachable
+from cvaudit.pipeline.prediction_eligibility import judged_eligibility
 from cvaudit.pipeline.prediction_notes import remarks_on, row_notes, warnings_of
 from cvaudit.study.spelling import name_key
 
@@ -42,12 +43,13 @@ def predict(model: Path | str, data: Source | str, *, allow_missing: Collection[
 
     has_no_input = np.array(values[[spec.name for spec in saved.raw_inputs]].isna().all(axis=1))
     risks[has_no_input] = np.nan
-    remarks = remarks_on(saved, rows, encoded)
+    eligibility = judged_eligibility(saved, rows, source, model_place=str(model))
+    remarks = remarks_on(saved, rows, encoded, eligibility.broken)
     index = data.index if isinstance(data, pd.DataFrame) else None
     result = pd.DataFrame({"risk": risks, "note": row_notes(remarks, has_no_input)}, index=index)
     if saved.id and rows.ids is not None:
         result["id" if saved.id in result else saved.id] = rows.ids.array
-    result.attrs["warnings"] = warnings_of(remarks, has_no_input)
+    result.attrs["warnings"] = warnings_of(remarks, has_no_input) + eligibility.warnings
     result.attrs["horizon"] = saved.horizon.exact if saved.horizon else None
     return result
 

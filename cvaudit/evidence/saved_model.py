@@ -18,6 +18,7 @@ from cvaudit.evidence.durations import TimeScale, as_written, in_round_terms
 from cvaudit.evidence.fill_model import FillModel
 from cvaudit.evidence.formula import MAX_FORMULA_STEPS, Formula, columns_in, gives_one_value
 from cvaudit.evidence.outcome_kinds import OutcomeKind
+from cvaudit.evidence.population import Population
 from cvaudit.evidence.release_rules import Exact, Part, Shown
 
 # Limits on a file that someone else may have written, far beyond any real model.
@@ -233,6 +234,7 @@ class SavedModel(Evidence):
     implausible: Shown[Literal["keep", "missing"] | None] = None  # what development did with such values
     reading: Exact[dict[str, Any]] = {}  # the schema's `missing` and `file` blocks
     id: Shown[str | None] = None  # the name of the column that `predict` carries through
+    population: Part[Population | None] = Field(default=None, exclude_if=not_)  # None if no eligibility is recorded
     inputs: Part[tuple[ModelInput, ...]]
     intercept: Exact[float]  # for a time to an event, the log of the baseline's cumulative hazard at the horizon
     terms: Part[tuple[Term, ...]]

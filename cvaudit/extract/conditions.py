@@ -20,19 +20,32 @@ _OPERATORS = {
 }
 
 
-def evaluate(condition: Condition, values: pd.DataFrame) -> tuple[Mask, Mask]:
-    """The rows that meet the condition and those that break it. Where a missing value decides, a row is in neither."""
+def evaluate(condition: Condition, values: pd.DataFrame, unread: pd.DataFrame | None = None) -> tuple[Mask, Mask]:
+    """The rows that meet the condition and those that break it. Where a missing value decides, a row is in neither.
+
+    `unread` marks the cells of which nothing is known, not even whether they are missing.
+    """
     met = np.zeros(len(values), bool)
     broken = np.ones(len(values), bool)
     for group in condition.alternatives:
-        outcomes = [_judge(part, values) for part in group]
+        outcomes = [_judge(part, values, unread) for part in group]
         met |= np.logical_and.reduce([true for true, _ in outcomes])
         broken &= np.logical_or.reduce([false for _, false in outcomes])
     return met, broken
 
 
-def _judge(part: Comparison | Condition, values: pd.DataFrame) -> tuple[Mask, Mask]:
-    return evaluate(part, values) if isinstance(part, Condition) else _compare(part, values)
+def _judge(part: Comparison | Condition, values: pd.DataFrame, unread: pd.DataFrame | None) -> tuple[Mask, Mask]:
+    if isinstance(part, Condition):
+        return evaluate(part, values, unread)
+    if unread is None:
+        return _compare(part, values)
+    is_read = ~unread[part.column].to_numpy()
+    if part.other:
+        is_read &= ~unread[part.other].to_numpy()
+    if not is_read.any():
+        return is_read, is_read  # a column that is absent has no type to compare by
+    true, false = _compare(part, values)
+    return true & is_read, false & is_read
 
 
 def _compare(comparison: Comparison, values: pd.DataFrame) -> tuple[Mask, Mask]:

@@ -1,6 +1,6 @@
 """Typed rows without a verdict, through the same parsing as the gate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -38,19 +38,24 @@ def read_rows(
     missing: Sequence[str] = (),
     file: FileSettings = FileSettings(),  # noqa: B008 - immutable
     id: str | None = None,
+    optional: Collection[str] = (),
 ) -> Rows:
-    """`ids` is None when the extract has no such column. A row of blank cells is then kept, so that rows line up."""
+    """`ids` is None when the extract has no such column. A row of blank cells is then kept, so that rows line up.
+
+    Those of `columns` that are `optional` are left out if some table lacks them, or has them twice.
+    """
     request = ReadRequest(columns, tuple(missing), file, id, keep_blank_rows=True)
     extract = open_extract(source, request)
-    blocks = list(_patient_blocks(extract, request))
+    blocks = list(_patient_blocks(extract, request, optional))
     if not any(len(block.rows) for block, _ in blocks):
         raise CvauditError(extract.name, "It has a header and no rows.", "Check that the export finished.")
     parts = _parse_blocks(blocks, request, extract)
+    names = [name for name in columns if all(name in part for part in parts)]
     ids = [id_series(block.columns[layout.id], request) for block, layout in blocks if layout.id is not None]
     return Rows(
-        values=joined([typed_frame(part) for part in parts])[list(columns)],
-        implausible=joined([state_frame(part, CellState.IMPLAUSIBLE) for part in parts]),
-        unreadable=joined([state_frame(part, CellState.UNREADABLE) for part in parts]),
+        values=joined([typed_frame(part) for part in parts])[names],
+        implausible=joined([state_frame(part, CellState.IMPLAUSIBLE) for part in parts])[names],
+        unreadable=joined([state_frame(part, CellState.UNREADABLE) for part in parts])[names],
         ids=joined(ids) if ids else None,
     )
 
@@ -71,12 +76,14 @@ def _parse_blocks(
     return [parse_block(block, layout, request, conventions | changes) for block, layout in blocks]
 
 
-def _patient_blocks(extract: Extract, request: ReadRequest) -> Iterator[tuple[Block, ColumnPositions]]:
+def _patient_blocks(
+    extract: Extract, request: ReadRequest, optional: Collection[str]
+) -> Iterator[tuple[Block, ColumnPositions]]:
     """With no gate to report it, a row that is no patient's stops the reading."""
     with progress.task("Reading", len(extract.tables)) as advance:
         for table in extract.tables:
             layout = locate_columns(table.header, request)
-            _refuse_absent_or_doubled(table.name, layout, request)
+            _refuse_absent_or_doubled(table.name, layout, required=request.columns.keys() - optional)
             first_row = table.first_row
             for piece, share in table.pieces():
                 block = without_non_data_rows(table.name, piece.read(), layout, request)
@@ -89,11 +96,11 @@ def _patient_blocks(extract: Extract, request: ReadRequest) -> Iterator[tuple[Bl
                 yield block, layout
 
 
-def _refuse_absent_or_doubled(place: str, layout: ColumnPositions, request: ReadRequest) -> None:
-    absent = [f"'{name}'" for name in layout.absent if name in request.columns]
+def _refuse_absent_or_doubled(place: str, layout: ColumnPositions, required: Collection[str]) -> None:
+    absent = [f"'{name}'" for name in layout.absent if name in required]
     if absent:
         raise CvauditError(place, f"It has no column {listed(absent, 'or')}.", "Add it, or mend the header.")
-    doubled = [f"'{name}'" for name in layout.doubled if name in request.columns]
+    doubled = [f"'{name}'" for name in layout.doubled if name in required]
     if doubled:
         raise CvauditError(place, f"More than one column is headed {listed(doubled)}.", "Rename or remove the others.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil, log10
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ def describe_input(name: str, options: Predictor, schema: Schema, cells: pd.Seri
     declared["name"] = name
     declared["label"] = schema.label(name)
     declared["missing_up_to"] = max(ceil(cells.isna().mean() * MISSING_STEPS), 1) / MISSING_STEPS
-    declared["spelling"] = column.model_dump(mode="json", exclude_defaults=True, exclude={"gate", "sociodemographic"})
+    declared["spelling"] = spelling_of(column)
 
     if name in schema.derived:
         declared["formula"] = schema.derived[name].formula
@@ -86,6 +87,11 @@ def describe_input(name: str, options: Predictor, schema: Schema, cells: pd.Seri
         reach=_reach(values, *usual),
         reach_below=_reach_below(scaled, usual, options.transform),
     )
+
+
+def spelling_of(column: Column) -> dict[str, Any]:
+    """What a saved model keeps of a schema's column, so that new cells are read as the study's were."""
+    return column.model_dump(mode="json", exclude_defaults=True, exclude={"gate", "sociodemographic"})
 
 
 def require_domain(name: str, transform: str | None, scaled: Floats) -> None:

@@ -21,6 +21,7 @@ from cvaudit.pipeline.built_schema import with_study_eligibility
 from cvaudit.pipeline.gating import build_cohort
 from cvaudit.pipeline.origins import ToBuild, origin_of
 from cvaudit.pipeline.plan_keys import cohort_file_keys
+from cvaudit.pipeline.population import with_built_eligibility
 from cvaudit.pipeline.recorded import Recorded
 from cvaudit.pipeline.resolved_conditions import conditions_of_study
 from cvaudit.pipeline.unused_settings.study import unused_in_study
@@ -78,6 +79,7 @@ def compute(
     )
     if results.verdict == "block":
         return results
+    results = with_built_eligibility(results, study)
     results = with_waiver_effects(results, study)
     attempt.note(cohorts=_cohort_digests(study, results))
     return results.model_copy(update={"unused_settings": unused_in_study(study, results) | results.unused_settings})

@@ -31,14 +31,20 @@ class _Reading(Settings):
     file: FileSettings = FileSettings()
 
 
-def read_inputs(model: SavedModel, source: Source, model_place: str) -> Rows:
-    """New data may be laid out like the development extract (its sheet, no header row) or be an ordinary table."""
+def read_inputs(model: SavedModel, source: Source, model_place: str, optional: dict[str, Column] | None = None) -> Rows:
+    """New data may be laid out like the development extract (its sheet, no header row) or be an ordinary table.
+
+    The `optional` columns are read too, where the data have them.
+    """
     try:
         reading = _Reading.model_validate(model.reading)
         columns = {spec.name: _column(spec) for spec in model.raw_inputs}
     except ValidationError:
-        cause = "The model's rules for reading cells are damaged."
-        raise CvauditError(model_place, cause, "Use the model.json of a run, unedited.") from None
+        raise damaged_model(model_place) from None
+    optional = optional or {}
+
+    def read(file: FileSettings) -> Rows:
+        return read_rows(source, columns | optional, missing=reading.missing, file=file, id=model.id, optional=optional)
 
     encoding = None if reading.file.encoding in DETECTED_ENCODINGS else reading.file.encoding
     ordinary = FileSettings(encoding=encoding, decimal=reading.file.decimal)
@@ -49,8 +55,13 @@ def read_inputs(model: SavedModel, source: Source, model_place: str) -> Rows:
         first, second = reading.file, ordinary
     if first != second:
         with suppress(CvauditError):
-            return read_rows(source, columns, missing=reading.missing, file=first, id=model.id)
-    return read_rows(source, columns, missing=reading.missing, file=second, id=model.id)
+            return read(first)
+    return read(second)
+
+
+def damaged_model(place: str) -> CvauditError:
+    cause = "The model's rules for reading cells are damaged."
+    return CvauditError(place, cause, "Use the model.json of a run, unedited.")
 
 
 def _column(spec: ModelInput) -> Column:

@@ -23,6 +23,7 @@ from cvaudit.model.scoring import RiskModel
 from cvaudit.model.summary.model import summarise
 from cvaudit.model.validation_imputation import imputed_risks
 from cvaudit.pipeline.analysed_cohorts import UsedColumns, as_analysed
+from cvaudit.pipeline.population import population_of
 from cvaudit.pipeline.rows_by_risk import rows_by_risk
 from cvaudit.study.recipe import Recipe
 from cvaudit.study.study import Analysis, Study
@@ -97,7 +98,7 @@ def fit_and_score(
         selection = as_analysed(selected, recipe, used, analysis.needs_every_cohort, ready_made is not None)
     development = selection.development.cohort
     with progress.task("Fitting the model"):
-        model = ready_made or _build(recipe, development, study, classifier)
+        model = ready_made or _build(recipe, development, study, classifier, analysis)
 
     own_set = OwnSet.APPARENT if model.problem else OwnSet.EVALUATION
     branches = {own_set.value: selection.development, **selection.validation}
@@ -189,7 +190,7 @@ def _used_columns(study: Study, recipe: Recipe, ready_made: ReadyModel | None) -
     return UsedColumns(names, unfillable, groupings)
 
 
-def _build(recipe: Recipe, cohort: Cohort, study: Study, classifier: Any) -> ReadyModel:
+def _build(recipe: Recipe, cohort: Cohort, study: Study, classifier: Any, analysis: Analysis) -> ReadyModel:
     plan = study.plan
     if classifier is None and not recipe.model.traits.is_fitted:
         model = given.equation(recipe, cohort, plan.title)
@@ -197,7 +198,8 @@ def _build(recipe: Recipe, cohort: Cohort, study: Study, classifier: Any) -> Rea
         model = develop(recipe, cohort, plan.seed, classifier, plan.title)
     if model.saved is None:
         return model
-    return replace(model, saved=model.saved.model_copy(update={"synthetic": plan.synthetic}))
+    population = population_of(analysis.eligibility, study.schema, is_developed=model.problem is not None)
+    return replace(model, saved=model.saved.model_copy(update={"synthetic": plan.synthetic, "population": population}))
 
 
 def _gap_handling(model: ReadyModel, recipe: Recipe, cohort: Cohort) -> GapHandling:

@@ -20,6 +20,7 @@ _NO_INPUT = "no input to score"
 class Caveat(StrEnum):
     """In the order of a note."""
 
+    INELIGIBLE = "outside the study's eligibility"
     FILLED = "missing, filled"
     IMPLAUSIBLE_KEPT = "implausible, kept"
     IMPLAUSIBLE_FILLED = "implausible, filled"
@@ -30,13 +31,13 @@ class Caveat(StrEnum):
 
 class Remark(NamedTuple):
     caveat: Caveat
-    subject: str  # an input or a term
+    subject: str  # an input, a term or a condition
     rows: Mask
 
 
-def remarks_on(model: SavedModel, rows: Rows, encoded: Floats) -> list[Remark]:
+def remarks_on(model: SavedModel, rows: Rows, encoded: Floats, broken_conditions: dict[str, Mask]) -> list[Remark]:
     """Only those that concern some row."""
-    remarks = []
+    remarks = [Remark(Caveat.INELIGIBLE, text, is_broken) for text, is_broken in broken_conditions.items()]
     for spec, is_filled in zip(model.inputs, np.isnan(encoded), strict=True):
         if spec.formula:
             continue

@@ -23,11 +23,12 @@ def conditions_of_study(study: Study) -> Resolved:
     return _resolved(conditions, study.schema)
 
 
+def resolved_comparisons(condition: Condition, schema: TableSchema) -> tuple[ResolvedComparison, ...]:
+    return tuple(_comparison(comparison, schema) for comparison in condition.comparisons())
+
+
 def _resolved(conditions: Iterable[Condition], schema: TableSchema) -> Resolved:
-    resolved = {}
-    for condition in conditions:
-        resolved[condition.text] = tuple(_comparison(comparison, schema) for comparison in condition.comparisons())
-    return resolved
+    return {condition.text: resolved_comparisons(condition, schema) for condition in conditions}
 
 
 def _comparison(comparison: Comparison, schema: TableSchema) -> ResolvedComparison:

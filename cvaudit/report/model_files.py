@@ -8,22 +8,24 @@ from cvaudit.quantities.updated_models import UpdatedModel, updated_models
 from cvaudit.report import equation, updates
 from cvaudit.report.drawing import Drawing
 from cvaudit.report.page import Page, fill
+from cvaudit.report.stated_population import stated_population
 
 
 def model_files(results: Results, body: Page, drawings: dict[str, Drawing]) -> dict[str, bytes]:
     saved = results.model.saved if results.model else None
-    files = _file_and_calculator(saved) if saved else {}
+    files = _file_and_calculator(results, saved) if saved else {}
     for updated in updated_models(results):
         for name, content in _of_update(results, updated, body, drawings).items():
             files[f"{updates.folder(results, updated)}/{name}"] = content
     return files
 
 
-def _file_and_calculator(saved: SavedModel) -> dict[str, bytes]:
+def _file_and_calculator(results: Results, saved: SavedModel) -> dict[str, bytes]:
     outcome = kind_predicted_by(saved)
     calculator = fill(
         "calculator.html.j2",
         model=saved,
+        population=stated_population(results, saved),
         data=calculator_data(saved),
         wording=outcome.wording_of(saved),
         outcome_script=outcome.script,
@@ -33,7 +35,7 @@ def _file_and_calculator(saved: SavedModel) -> dict[str, bytes]:
 
 
 def _of_update(results: Results, updated: UpdatedModel, body: Page, drawings: dict[str, Drawing]) -> dict[str, bytes]:
-    files = _file_and_calculator(updated.saved) if updated.saved else {}
+    files = _file_and_calculator(results, updated.saved) if updated.saved else {}
     text = fill("updated_equation.txt.j2", r=results, updated=updated, written=equation.of_update(results, updated))
     files["equation.txt"] = text.encode()
     prefix = updates.exhibit_id(updated, "")

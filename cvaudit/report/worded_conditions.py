@@ -1,11 +1,12 @@
 """A study's conditions in words, such as “Age” is at least 18 for `age >= 18`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from cvaudit.evidence.build import Build, StepKind
 from cvaudit.evidence.conditions import ResolvedComparison
+from cvaudit.evidence.population import Population
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.words import listed
 from cvaudit.report import in_prose
@@ -48,24 +49,30 @@ class _Clause(NamedTuple):
     other: _Subject | None
 
 
-def in_words(results: Results, condition: str, build: Build | None = None) -> str:
+def in_words(results: Results, condition: str, build: Build | None = None, with_units: bool = False) -> str:
     """A `build` knows the columns that the schema leaves out."""
+    worded = _quoting_with_unit if with_units else _quoting
+    return _clause_by_clause(condition, _subjects(results, build), results.conditions.get(condition, ()), worded)
 
-    def worded(clause: _Clause) -> str:
-        return f"{_quoted(clause.subject)} {_predicate(clause, _quoted)}"
 
-    return _clause_by_clause(results, condition, build, worded)
+def population_in_words(population: Population) -> list[str]:
+    """Each condition that a saved model carries. It may come from another study, so no results are consulted."""
+    subjects = {}
+    for column in population.columns:
+        subjects[name_key(column.name)] = _Subject(column.name, column.label, column.type, column.unit)
+    return [
+        _clause_by_clause(condition.text, subjects, condition.comparisons, _quoting_with_unit)
+        for condition in population.conditions
+    ]
 
 
 def as_prose(results: Results, condition: str, build: Build | None = None) -> str:
     """For a paper's sentence: age was at least 18 years."""
 
     def worded(clause: _Clause) -> str:
-        subject = clause.subject
-        unit = f" {subject.unit}" if subject.unit and _are_numbers(clause.values) else ""
-        return f"{_in_prose(subject)} was{_predicate(clause, _in_prose).removeprefix('is')}{unit}"
+        return f"{_in_prose(clause.subject)} was{_predicate(clause, _in_prose).removeprefix('is')}{_unit(clause)}"
 
-    return _clause_by_clause(results, condition, build, worded)
+    return _clause_by_clause(condition, _subjects(results, build), results.conditions.get(condition, ()), worded)
 
 
 def with_conditions_in_words(results: Results, text: str) -> str:
@@ -91,9 +98,13 @@ def _replaced(conditions: set[str], text: str, worded: Callable[[str], str]) -> 
     return re.sub(rf"(?<!\w)(?:{any_condition})(?!\w)", lambda found: worded(found[0]), text)
 
 
-def _clause_by_clause(results: Results, condition: str, build: Build | None, worded: Callable[[_Clause], str]) -> str:
-    subjects = _subjects(results, build)
-    resolved = iter(results.conditions.get(condition, ()))
+def _clause_by_clause(
+    condition: str,
+    subjects: dict[str, _Subject],
+    comparisons: Iterable[ResolvedComparison],
+    worded: Callable[[_Clause], str],
+) -> str:
+    resolved = iter(comparisons)
 
     def subject(name: str) -> _Subject:
         return subjects.get(name_key(name), _Subject(name, name))
@@ -123,6 +134,20 @@ def _as_written(subject: _Subject, values: list[str], subjects: dict[str, _Subje
     may_name_a_column = len(values) == 1 and subject.type not in _TYPES_OF_WORDS and not _are_numbers(values)
     other = subjects.get(name_key(values[0])) if may_name_a_column else None
     return ResolvedComparison(column=subject.name, other=other.name if other else None)
+
+
+def _quoting(clause: _Clause) -> str:
+    return f"{_quoted(clause.subject)} {_predicate(clause, _quoted)}"
+
+
+def _quoting_with_unit(clause: _Clause) -> str:
+    return _quoting(clause) + _unit(clause)
+
+
+def _unit(clause: _Clause) -> str:
+    """With the space before it."""
+    unit = clause.subject.unit
+    return f" {unit}" if unit and _are_numbers(clause.values) else ""
 
 
 def _quoted(subject: _Subject) -> str:
