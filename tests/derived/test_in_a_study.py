@@ -1,6 +1,7 @@
 """Derived columns from the study file to the report, `predict`, the calculator and a pack."""
 
 import json
+import shutil
 from itertools import product
 
 import numpy as np
@@ -275,7 +276,8 @@ def test_what_is_derived_from_the_outcome_is_no_predictor(tmp_path, keys):
 def test_the_approval_sees_the_raw_columns(with_medians, tmp_path):
     listed = [name for name in (*RAW, "died") if name != "creatinine"]
     answers = write_yaml(tmp_path / "answers.yaml", {"approval": {"variables": listed}})
-    rebuilt = cvaudit.rebuild(with_medians.folder, answers=answers, formats="html")
+    trail = shutil.copytree(with_medians.folder.parent, tmp_path / "audit")  # the approval would reach the shared run
+    rebuilt = cvaudit.rebuild(trail / with_medians.folder.name, answers=answers, formats="html")
     assert [use.id for use in rebuilt.results.approval.unapproved_uses] == ["unapproved:creatinine"]
 
 
