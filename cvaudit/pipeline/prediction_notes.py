@@ -9,9 +9,10 @@ from cvaudit.arrays import Floats, Mask
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.rows import Rows
 from cvaudit.model.encoding import untransformed
+from cvaudit.model.ranges import familiar_range
 from cvaudit.model.scoring import RiskModel
 from cvaudit.pipeline.model_inputs import in_rows
-from cvaudit.pipeline.prediction_checks import beyond, thinly_supported
+from cvaudit.pipeline.prediction_checks import thinly_supported
 
 _NO_INPUT = "no input to score"
 
@@ -19,6 +20,7 @@ _NO_INPUT = "no input to score"
 class Caveat(StrEnum):
     """In the order of a note."""
 
+    INELIGIBLE = "outside the study's eligibility"
     FILLED = "missing, filled"
     IMPLAUSIBLE_KEPT = "implausible, kept"
     IMPLAUSIBLE_FILLED = "implausible, filled"
@@ -29,13 +31,13 @@ class Caveat(StrEnum):
 
 class Remark(NamedTuple):
     caveat: Caveat
-    subject: str  # an input or a term
+    subject: str  # an input, a term or a condition
     rows: Mask
 
 
-def remarks_on(model: SavedModel, rows: Rows, encoded: Floats) -> list[Remark]:
+def remarks_on(model: SavedModel, rows: Rows, encoded: Floats, broken_conditions: dict[str, Mask]) -> list[Remark]:
     """Only those that concern some row."""
-    remarks = []
+    remarks = [Remark(Caveat.INELIGIBLE, text, is_broken) for text, is_broken in broken_conditions.items()]
     for spec, is_filled in zip(model.inputs, np.isnan(encoded), strict=True):
         if spec.formula:
             continue
@@ -43,8 +45,8 @@ def remarks_on(model: SavedModel, rows: Rows, encoded: Floats) -> list[Remark]:
         remarks.append(Remark(Caveat.FILLED, spec.name, is_filled & ~is_implausible))
         remarks.append(Remark(Caveat.IMPLAUSIBLE_KEPT, spec.name, is_implausible & ~is_filled))
         remarks.append(Remark(Caveat.IMPLAUSIBLE_FILLED, spec.name, is_implausible & is_filled))
-        if bounds := spec.familiar_range:
-            is_far = beyond(spec, rows.values[spec.name].to_numpy(float), bounds)
+        if spec.usual:
+            is_far = familiar_range(spec).excludes(rows.values[spec.name].to_numpy(float))
             remarks.append(Remark(Caveat.FAR, spec.name, is_far & ~is_implausible))
     remarks += _on_derived(model, encoded)
     for subject, has_it in thinly_supported(model, encoded):
@@ -61,8 +63,8 @@ def _on_derived(model: SavedModel, encoded: Floats) -> list[Remark]:
     for index in scorer.derivation.derived:
         spec = model.inputs[index]
         remarks.append(Remark(Caveat.UNDEFINED_ONCE_FILLED, spec.name, is_undefined[index]))
-        if bounds := spec.familiar_range:
-            is_far = beyond(spec, untransformed(spec.transform, encoded[index]), bounds)
+        if spec.usual:
+            is_far = familiar_range(spec).excludes(untransformed(spec.transform, encoded[index]))
             remarks.append(Remark(Caveat.FAR, spec.name, is_far))
     return remarks
 
