@@ -117,7 +117,14 @@ def _summary(
 ) -> dict[str, bytes]:
     releasing = Act(Duty.RELEASED, by.strip() or None, chain.account())
     return governance_summary(
-        shown, recorded.waiver_effects, recorded.entry, recorded.entries, formats, releasing, signer
+        shown,
+        recorded.waiver_effects,
+        recorded.entry,
+        recorded.entries,
+        formats,
+        releasing,
+        signer,
+        approval_stated_in=recorded.approval_stated_in,
     )
 
 

@@ -17,6 +17,7 @@ from cvaudit.disclosure.counts.scores import RANKS
 from cvaudit.disclosure.counts.whole_table import count_table
 from cvaudit.disclosure.trimming import trimmed
 from cvaudit.disclosure.withholding import NOTHING, choices, without
+from cvaudit.evidence.model import Model
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.withholding import Withholding
 
@@ -115,13 +116,19 @@ def _versions(everyone: list[Counted]) -> Iterator[tuple[Cell, Cell]]:
                 alike[cell.population, traits, cell.counts_people][cell].add(number)
             elif ranks and ranks.startswith("0:") and results.model:
                 # Those above one risk hold those above another, but only where the model is the same.
-                model = results.model.sha256 or results.model.description
-                alike[cell.population, traits, model][cell].add(number)
+                alike[cell.population, traits, _identity(results.model)][cell].add(number)
     for packs_of in alike.values():
         cells = sorted((cell for cell in packs_of if cell.size), key=lambda cell: (cell.size, cell))
         for smaller, larger in combinations(cells, 2):
             if packs_of[smaller].isdisjoint(packs_of[larger]):
                 yield smaller, larger
+
+
+def _identity(model: Model) -> object:
+    """A given equation's file changes with the study's rows and eligibility, though its risks do not."""
+    if model.traits.is_fitted:
+        return model.sha256 or model.description
+    return frozenset(model.coefficients.items()) or model.description
 
 
 def _monitored_versions(everyone: list[Counted], threshold: int) -> Iterator[tuple[Cell, Cell]]:

@@ -57,6 +57,16 @@ def test_a_threshold_that_moved_a_little_does_not_count_those_between(first, tmp
     assert [row.tp is None for row in two.performance["apparent"].thresholds] == [False, True]
 
 
+def test_an_equation_is_the_same_model_under_another_eligibility(tmp_path):
+    equation = {"kind": "given", "intercept": -4, "coefficients": {"age": 0.04, "urea": 0.05}}
+    first = results_of(tmp_path / "a", cohort(900), model=equation, thresholds=[0.2, 0.4])
+    second = results_of(tmp_path / "b", cohort(900), model=equation, thresholds=[0.2, 0.405], eligibility=["age > 0"])
+    rows = [each.performance["evaluation"].thresholds[-1] for each in (first, second)]
+    assert 0 < rows[0].fp - rows[1].fp <= 10
+    _, two = in_turn(first, second)
+    assert [row.fp is None for row in two.performance["evaluation"].thresholds] == [False, True]
+
+
 def test_the_same_run_hides_the_same_counts_again_and_cannot_raise_its_threshold(tmp_path):
     results = results_of(tmp_path, with_rare_smokers(cohort(400), 3, 14), model=RIDGE, subgroups=["sex"])
     one, two = in_turn(results, results)

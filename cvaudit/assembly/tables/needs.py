@@ -1,5 +1,6 @@
 """Which columns of a table a cohort needs, and where they lie in each of its files."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cvaudit.assembly.tables.clocks import ANY_MIDNIGHT, Midnight
@@ -84,14 +85,9 @@ def needs_of(definition: Definition, table: DefinedTable) -> Needs:
             paths[field.column] = path
         return field
 
-    roles = {}
-    for role, kind in _KIND_OF_ROLE.items():
-        if column := getattr(settings, role):
-            roles[role] = [needed(Field(kind, column), (*table.path, role))]
-    time_kind = Kind.ELAPSED if settings.elapsed else Kind.DATE
-    for role in TIME_ROLES:
-        if table.has(role) and role not in table.borrowed:
-            roles[role] = [needed(Field(time_kind, name), (*table.path, role)) for name in settings.columns_of(role)]
+    roles: dict[str, list[Field]] = {}
+    for role, field in _fields_of_roles(table):
+        roles.setdefault(role, []).append(needed(field, (*table.path, role)))
     for column in settings.where:
         needed(Field(Kind.TEXT, column), (*table.path, "where", column))
 
@@ -123,6 +119,19 @@ def needs_of(definition: Definition, table: DefinedTable) -> Needs:
                     numbers.add(field)
     others = list(dict.fromkeys(others))
     return Needs(table, roles, others, paths, used, numbers, untyped, definition.settings.time_zone)
+
+
+def _fields_of_roles(table: DefinedTable) -> Iterator[tuple[str, Field]]:
+    """A time may have several, of which the first that is filled counts."""
+    settings = table.settings
+    for role, kind in _KIND_OF_ROLE.items():
+        if column := getattr(settings, role):
+            yield role, Field(kind, column)
+    time_kind = Kind.ELAPSED if settings.elapsed else Kind.DATE
+    for role in TIME_ROLES:
+        if table.has(role) and role not in table.borrowed:
+            for column in settings.columns_of(role):
+                yield role, Field(time_kind, column)
 
 
 def _fhir_columns(definition: Definition, table: DefinedTable) -> dict[str, str]:

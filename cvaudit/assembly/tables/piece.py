@@ -123,19 +123,25 @@ def store_piece(job: PieceJob) -> PieceReport:
         report.rows_by_code += _counted_other_codes(others)
     for role, lender in job.lenders.items():
         stored[role] = lender.borrowed(stored["patient"], stored["stay"])
-    if "time" in needs.roles and needs.roles["time"][0].kind in (Kind.DATE, Kind.ELAPSED):
-        report.days = _days_covered(stored["time"], is_narrowed=report.kept < report.rows)
-    for role in TIME_ROLES:
-        if role in stored:
-            report.clocks[role] = stored[role].clocks
-        if role in stored and (settings.elapsed or stored[role].has_times_of_day):
-            report.timed_roles.add(role)
-        if role in stored and stored[role].has_dates_alone:
-            report.dated_roles.add(role)
+    _note_times(stored, needs, report)
     write_piece(job.path, block.rows, stored)
     if job.spare:
         write_piece(job.spare, block.rows, _spare_fields(block, job))
     return report
+
+
+def _note_times(stored: dict[str, ParsedField], needs: Needs, report: PieceReport) -> None:
+    """The days that the piece covers, and how each of its times is written."""
+    if "time" in needs.roles and needs.roles["time"][0].kind in (Kind.DATE, Kind.ELAPSED):
+        report.days = _days_covered(stored["time"], is_narrowed=report.kept < report.rows)
+    for role in TIME_ROLES:
+        if role not in stored:
+            continue
+        report.clocks[role] = stored[role].clocks
+        if needs.table.settings.elapsed or stored[role].has_times_of_day:
+            report.timed_roles.add(role)
+        if stored[role].has_dates_alone:
+            report.dated_roles.add(role)
 
 
 def _spare_fields(block: Block, job: PieceJob) -> dict[str, ParsedField]:
