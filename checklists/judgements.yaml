@@ -131,8 +131,8 @@ enough_events:
       {sample_size.events|event} for {model.parameters|input term}. A flexible learner spends more than one parameter on
       each, so cvaudit's convention asks for {$flexible} events a term.
     validation: >-
-      {$label} has {validation_size.$set.events|event} among {validation_size.$set.available|participant}. cvaudit's convention asks for
-      {$validation} with the outcome and {$validation} without.
+      {$label} has {validation_size.$set.available|participant}, {validation_size.$set.events} of them with the outcome.
+      cvaudit's convention asks for {$validation} with the outcome and {$validation} without.
     censored: >-
       {$label}: with the censored set aside, fewer are known to be without the outcome{$by_horizon} than the
       {$validation} that cvaudit's convention asks for.
@@ -154,6 +154,7 @@ coding:
   says:
     continuous: The analysis cut no continuous predictor into groups, and took categories as the extract gave them.
     banded: The levels of {$columns} look like bands of a continuous measurement.
+    cut: The study's derived columns cut {$columns} into groups.
     unchanged: The same definitions, transformations and knots were applied unchanged.
     as_written: The model was applied as written. That the extract's columns mean what the original's did is not known.
 
@@ -162,13 +163,13 @@ all_analysed:
   part: Everyone analysed
   rule: all_analysed
   limits:
-    lost: 0.05  # largest share of eligible rows that may lack the outcome or go unscored
+    lost: 0.05  # largest share of eligible rows that may be left out of the analysis
   says:
     all: No eligible row lacked the outcome or went unscored. Losses before the extract was made are not known.
     few: >-
-      Some eligible rows lacked the outcome or could not be scored, but no more than the {$lost} that cvaudit's
-      convention allows.
-    many: More than {$lost} of eligible rows, cvaudit's convention, lacked the outcome or could not be scored.
+      Some eligible rows were left out, for a missing value or because they could not be scored, but no more than the {$lost} that
+      cvaudit's convention allows.
+    many: More than {$lost} of eligible rows, cvaudit's convention, were left out, for a missing value or because they could not be scored.
 
 missing_values:
   ask: Were missing values dealt with soundly?
@@ -176,9 +177,11 @@ missing_values:
   checks: [much-single-imputation]
   rule: missing_values
   limits:
-    incomplete: 0.05  # largest share of rows whose gaps may be filled with single values
+    incomplete: 0.05  # largest share of rows whose gaps may be filled with single values, or make them ineligible
   says:
     none: No predictor value is missing.
+    few_ineligible: Eligibility left out rows that lacked a predictor, but no more than the {$incomplete} that cvaudit's convention allows.
+    many_ineligible: Eligibility left out more than {$incomplete} of rows, cvaudit's convention, because they lacked a predictor.
     dropped: Rows with a missing predictor were left out.
     imputed: Multiple imputation by chained equations, with {model.imputation.imputations|imputation}.
     imputed_here: Gaps in these rows were multiply imputed.

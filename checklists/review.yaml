@@ -37,8 +37,8 @@ sample-too-small:
     each: 10  # fewest events for each parameter, where Riley's criteria cannot be applied
   seen:
     short: >-
-      There are {sample_size.available|participant} and {sample_size.events|event} for {model.parameters|candidate parameter}. Riley's
-      criteria ask for {sample_size.required} participants.
+      There are {sample_size.available|participant}, {sample_size.events} of them with the outcome, for
+      {model.parameters|candidate parameter}. Riley's criteria ask for {sample_size.required} participants.
     unknown: >-
       There are {sample_size.events|event} for {model.parameters|candidate parameter}, under the {$each} for each that
       cvaudit's convention asks for. Riley's criteria could not be applied: {sample_size.reason}.
@@ -178,7 +178,7 @@ few-validation-events:
   limits:
     events: 100  # fewest people with the outcome, and fewest without
   seen:
-    few: "{$label} has {validation_size.$set.events|event} among {validation_size.$set.available|participant}."
+    few: "{$label} has {validation_size.$set.available|participant}, {validation_size.$set.events} of them with the outcome."
     censored: "{$label}: with the censored set aside, fewer than {$events} are known to be without the outcome{$by_horizon}."
   why: cvaudit's convention asks for 100 with the outcome and 100 without; with fewer, calibration above all is imprecise.
   action: Read its intervals and not its point estimates, and validate on a larger cohort.
@@ -193,6 +193,32 @@ validation-too-small:
   why: Its intervals are too wide to show that the model is calibrated, and PROBAST+AI counts that against it.
   action: Read its intervals and not its point estimates, and validate on a larger cohort.
   limitation: A validation cohort is smaller than precise estimates of calibration and discrimination need.
+
+other-outcome:
+  title: The model may have been made for another outcome
+  topic: outcome
+  seen: The model's file says that it predicts “{$made_for}”, and it is judged here against “{$judged_by}”.
+  why: A model says nothing of an outcome that it was not made for, however it scores.
+  action: Check that the two are the same outcome. If they are, give the column the model's label in the schema.
+  limitation: The outcome here may not be the one that the model was made to predict.
+
+other-scale:
+  title: A predictor seems to be on another scale in validation
+  topic: predictors
+  seen: "{$label}: three quarters or more of the values of {$columns} lie beyond the range that is usual for the model."
+  why: Another unit gives wrong risks that look like miscalibration. If the unit is right, the model is extrapolating.
+  action: Compare the units and the methods of measurement before reading the results or updating the model.
+  limitation: In validation, a predictor lay largely outside the range for which the model was made.
+
+fitted-to-cohort:
+  title: The model seems to have been fitted to its validation data
+  topic: analysis
+  limits:
+    closeness: 0.0001  # of the ratio to 1, in widths of its interval; chance gives this once in 3,000 cohorts or less
+  seen: "{$label}: the model expects just as many events as there were, more exactly than chance would allow."
+  why: A model that was fitted or recalibrated on these patients is flattered by them, and no correction was made.
+  action: Find out what data the model was made from, and validate it on other patients.
+  limitation: The model may have been fitted to the patients on whom it was evaluated, which would bias its performance upwards.
 
 miscalibrated:
   title: Risks are miscalibrated in validation

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def select(study: Study, eligibility: Sequence[Condition], main: Cohort, externa
         raise CvauditError("validation.cohorts", "Every eligible row is held out.", "Narrow the 'where' conditions.")
 
     validation = {}
-    notes = _notes(study, eligibility, eligible, development)
+    notes = _notes(study, eligibility, eligible, development) + _notes_on_sharing(held_out)
     for name in study.plan.validation.cohorts:
         if name in held_out:
             validation[name] = _held_out(eligible.where(held_out[name]), development)
@@ -60,13 +61,23 @@ def _eligible(cohort: Cohort, conditions: Sequence[Condition]) -> Branch:
     branch = Branch.of(cohort)
     for condition in conditions:
         met, broken = evaluate(condition, branch.cohort.values)
-        branch = branch.without(broken, "eligibility", f"Did not meet: {condition.text}", listed_if_none=True)
-        branch = branch.without(~met[~broken], "eligibility", f"Could not be judged on: {condition.text}")
+        branch = _ineligible(branch, broken, condition, "Did not meet", listed_if_none=True)
+        branch = _ineligible(branch, ~met[~broken], condition, "Could not be judged on")
     is_kept = np.ones(len(branch.cohort), bool)
     for reason, is_unknown in cohort.outcome.unknown(branch.cohort.values).items():
         branch = branch.without(is_unknown[is_kept], "no-outcome", reason)
         is_kept &= ~is_unknown
     return branch
+
+
+def _ineligible(branch: Branch, removed: Mask, condition: Condition, why: str, listed_if_none: bool = False) -> Branch:
+    """Where each of these rows lacks a value that the condition asks about, they are left out for their gaps."""
+    cohort = branch.cohort
+    gaps_in = []
+    if not cohort.complete(condition.columns)[removed].any():
+        columns = cohort.schema.with_sources(condition.columns)
+        gaps_in = [name for name in columns if not cohort.complete([name])[removed].all()]
+    return branch.without(removed, "eligibility", f"{why}: {condition.text}", listed_if_none, gaps_in)
 
 
 def _held_out(cohort: Cohort, development: Cohort) -> Branch:
@@ -100,6 +111,14 @@ def _external(study: Study, name: str, branch: Branch, development: Cohort) -> t
 def _without_shared(branch: Branch, shared: Mask) -> Branch:
     people = len(np.unique(branch.cohort.people[shared]))
     return replace(branch, shared_patients=people).without(shared, "overlap", "Also in the development cohort")
+
+
+def _notes_on_sharing(held_out: dict[str, Mask]) -> tuple[str, ...]:
+    notes = []
+    for first, second in combinations(held_out, 2):
+        if (held_out[first] & held_out[second]).any():
+            notes.append(f"Some rows are in both “{first}” and “{second}”, so those are not independent validations.")
+    return tuple(notes)
 
 
 def _notes(study: Study, eligibility: Sequence[Condition], eligible: Cohort, development: Cohort) -> tuple[str, ...]:

@@ -31,6 +31,8 @@ def build_lines(build: Build, folder: Path, verdict: Verdict) -> Iterator[str]:
 def _column_lines(name: str, rows: RowCounts) -> Iterator[str]:
     if rows.unreadable:
         yield f"{name}: left out {counted(rows.unreadable, 'value')} that could not be read."
+    if rows.corrected:
+        yield f"{name}: left out {counted(rows.corrected, 'row')} that a later row replaced."
 
 
 def _outcome_lines(name: str, outcome: BuiltOutcome) -> Iterator[str]:
@@ -52,6 +54,11 @@ def _outcome_lines(name: str, outcome: BuiltOutcome) -> Iterator[str]:
         yield (
             f"  Follow-up ended early, with no event, in {counted(outcome.lost, 'pending row')}. "
             "Leaving them out raises the observed risk: use 'time_to', which allows for them."
+        )
+    if outcome.undated:
+        yield (
+            f"  An event has no full date in {counted(outcome.undated, 'pending row')}. "
+            "Leaving them out may lower the observed risk."
         )
     if outcome.beyond_data:
         yield (

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvaudit.arrays import Floats, Mask
-from cvaudit.assembly.tables.clocks import Clock, HospitalClock, clocks_of
+from cvaudit.assembly.tables.clocks import ANY_MIDNIGHT, Clock, Midnight, read_times
 from cvaudit.extract.cells import Cells, Positions, flags, matches, trimmed
 from cvaudit.extract.parsing.clues import Clues
 from cvaudit.extract.parsing.missing import missing_cells, missing_codes
@@ -32,6 +32,9 @@ _MILLISECONDS_IN = {"seconds": SECOND, "minutes": 60 * SECOND, "hours": HOUR, "d
 YEAR_IN_FIGURES = 10_000  # what a year adds to a date written as 20240131
 MONTH_IN_FIGURES = 100
 
+# The parts of a date that only some fields have, each with its value elsewhere. A period is a year or month alone.
+OPTIONAL_PARTS = {"utc_offset": np.nan, "is_date": False, "period_start": np.nan, "period_end": np.nan}
+
 _ELAPSED = r"^(?P<sign>-?)(?P<hours>[0-9]{1,7}):(?P<minutes>[0-5][0-9])(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?$"
 _YEAR = r"^[12][0-9]{3}([.,]0*)?$"
 _YEAR_AND_MONTH = r"^[12][0-9]{3}-(0[1-9]|1[0-2])$"
@@ -46,7 +49,7 @@ class Kind(StrEnum):
     CODE = "code"  # text, is_missing
     TEXT = "text"  # text, is_missing
     NUMBER = "number"  # text, number, state, censoring, is_missing_code
-    DATE = "date"  # number (by the clock, since 1970), state, and utc_offset and is_date if any has them
+    DATE = "date"  # number (by the clock, since 1970), state, and those of OPTIONAL_PARTS that any has
     ELAPSED = "elapsed"  # number, state
     BIRTH = "birth"  # text, number (as 20240131, or with 00 for a day or month that is not given), state
 
@@ -68,6 +71,7 @@ class ParsedField:
     codes: Positions
     clues: Clues = field(default_factory=Clues)
     clocks: frozenset[Clock] = frozenset()  # by which its rows' dates were written
+    midnights: frozenset[Midnight] | None = None  # see `Times`
 
     def part(self, name: str) -> np.ndarray:
         return self.distinct.field(name).to_numpy(zero_copy_only=False)
@@ -82,6 +86,9 @@ class ParsedField:
     @property
     def has_dates_alone(self) -> bool:
         return self.has("is_date") and self._is_in_any_row(self.part("is_date"))
+
+    def part_or_default(self, name: str) -> np.ndarray:
+        return self.part(name) if self.has(name) else np.full(len(self.distinct), OPTIONAL_PARTS[name])
 
     def _is_in_any_row(self, wanted: Mask) -> bool:
         """The distinct values include those of rows that a table's `where` has left out."""
@@ -107,11 +114,16 @@ def value_fields(variable: Variable, table: DefinedTable) -> list[Field]:
 
 
 def parse_field(
-    kind: Kind, cells: Cells, table: Table, convention: str | None, clock: HospitalClock | None = None
+    kind: Kind,
+    cells: Cells,
+    table: Table,
+    convention: str | None,
+    zone: str | None = None,
+    midnights: frozenset[Midnight] = ANY_MIDNIGHT,
 ) -> ParsedField:
     """`convention` is the decimal mark or date format, where that is declared or settled.
 
-    Without a `clock`, a time keeps the one that it was written by.
+    Without a `zone`, a time keeps the clock that it was written by. `midnights` are those that may stand for dates.
     """
     if kind is Kind.ID:
         return _parsed(cells, text=without_point(identities(cells, table.missing)))
@@ -123,7 +135,7 @@ def parse_field(
     if kind is Kind.NUMBER:
         return parse_numbers(cells, table, convention)
     if kind in (Kind.DATE, Kind.BIRTH):
-        return _dates_or_births(kind, cells, table, convention, clock)
+        return _dates_or_births(kind, cells, table, convention, zone, midnights)
     if table.elapsed_in:
         return _elapsed_numbers(cells, table, convention, _MILLISECONDS_IN[table.elapsed_in])
     return _elapsed(cells, table)
@@ -189,17 +201,13 @@ def _is_listed(cells: Cells, texts: tuple[str, ...]) -> Mask:
 
 
 def _dates_or_births(
-    kind: Kind, cells: Cells, table: Table, form: str | None, clock: HospitalClock | None
+    kind: Kind, cells: Cells, table: Table, form: str | None, zone: str | None, midnights: frozenset[Midnight]
 ) -> ParsedField:
     dates = parse(cells, Column(type="date"), table.missing, form)
-    clocks = clocks_of(dates.values, dates.utc_offsets, cells.codes)
-    if clock and dates.utc_offsets is not None:
-        seconds, offsets = clock.times(dates.values, dates.utc_offsets)
-        dates = replace(dates, values=seconds, utc_offsets=offsets)
-    if kind is Kind.DATE and table.partial_dates:
-        _complete_dates(cells, dates, is_last=table.partial_dates == "last")
-    found = _dates(cells, dates, form) if kind is Kind.DATE else _births(cells, dates)
-    return replace(found, clocks=clocks)
+    times = read_times(dates.values, dates.utc_offsets, cells.codes, zone, midnights)
+    dates = replace(dates, values=times.seconds, utc_offsets=times.offsets)
+    found = _dates(cells, dates, form, table) if kind is Kind.DATE else _births(cells, dates)
+    return replace(found, clocks=times.clocks, midnights=times.midnights)
 
 
 def are_partial_dates(texts: pa.Array) -> Mask:
@@ -207,20 +215,25 @@ def are_partial_dates(texts: pa.Array) -> Mask:
     return matches(trimmed(texts), _PARTIAL_DATE)
 
 
-def _complete_dates(cells: Cells, dates: ParsedColumn, is_last: bool) -> None:
-    """In place, with the first or the last day of each year or month."""
+def _complete_dates(cells: Cells, dates: ParsedColumn, is_last: bool) -> dict[str, np.ndarray]:
+    """In place, with the first or the last day of each year or month. Gives the periods that they stand for."""
     unreadable = np.flatnonzero(dates.states == CellState.UNREADABLE)
     partial = unreadable[are_partial_dates(cells.text_of(unreadable))]
+    starts = np.full(len(dates.values), np.nan)
+    ends = starts.copy()
     for position, text in zip(partial, trimmed(cells.text_of(partial)).to_pylist(), strict=True):
         period = np.datetime64(text)  # in years or in months, as it is written
-        day = (period + 1).astype("datetime64[D]") - 1 if is_last else period
-        dates.values[position] = day.astype("datetime64[s]").astype(float)
+        starts[position] = period.astype("datetime64[ms]").astype(float)
+        ends[position] = (period + 1).astype("datetime64[ms]").astype(float) - DAY
+    dates.values[partial] = (ends if is_last else starts)[partial] / SECOND
     dates.states[partial] = CellState.VALID
+    return {"period_start": starts, "period_end": ends} if len(partial) else {}
 
 
-def _dates(cells: Cells, parsed: ParsedColumn, form: str | None) -> ParsedField:
+def _dates(cells: Cells, parsed: ParsedColumn, form: str | None, table: Table) -> ParsedField:
+    periods = _complete_dates(cells, parsed, is_last=table.partial_dates == "last") if table.partial_dates else {}
     milliseconds = np.round(parsed.values * SECOND)
-    parts = {"number": milliseconds, "state": parsed.states}
+    parts = {"number": milliseconds, "state": parsed.states, **periods}
     if parsed.utc_offsets is not None:
         parts["utc_offset"] = parsed.utc_offsets * SECOND
     if form in (None, *DATE_ORDERS) and (is_date := _lack_clock(cells, milliseconds)).any():
