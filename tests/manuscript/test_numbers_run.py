@@ -195,3 +195,29 @@ def test_a_binary_outcome_has_the_horizon_that_its_label_gives(run):
     labelled = HeldRun(run.folder, run.results.model_copy(update={"design": design}), dict)
     assert kinds(sentence.format(30), run=labelled) == []
     assert kinds(sentence.format(28), run=labelled) == ["horizon"]
+
+
+@pytest.fixture(scope="module")
+def updated_equation(tmp_path_factory):
+    """A given equation, judged on the older patients and then updated."""
+    folder = tmp_path_factory.mktemp("updated")
+    equation = {"kind": "given", "intercept": -5, "coefficients": {"age": 0.07}}
+    validation = {"bootstrap": 10, "recalibrate": ["slope"]}
+    study = write_study(folder, predictors=None, model=equation, eligibility=["age >= 45"], validation=validation)
+    audit = cvaudit.run(study, out=folder / "audit", formats="html", jobs=1)
+    return HeldRun(audit.folder.name, audit.results, dict)
+
+
+def test_the_events_before_exclusions_are_not_the_cohorts(updated_equation):
+    results = updated_equation.results
+    in_extract = results.gate.outcome_counts["1"]
+    [flag] = material(f"Of {results.cohort.n} patients, {in_extract} had the outcome.", run=updated_equation)
+    assert flag.kind == "not in the run"
+    before = f"Of {results.gate.rows} patients screened, {in_extract} had the outcome."
+    assert material(before, run=updated_equation) == []
+
+
+def test_an_updated_models_slope_is_not_the_models_own(updated_equation):
+    slope = with_interval(updated_equation.results.updates[0].corrected.calibration_slope)
+    assert material(f"Our model had a calibration slope of {slope}.", run=updated_equation)
+    assert not material(f"After updating, the calibration slope was {slope}.", run=updated_equation)

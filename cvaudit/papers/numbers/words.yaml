@@ -213,7 +213,8 @@ cues:
   planning: ['sample size', 'assum\w+', 'anticipat\w+', 'Riley']
   by_site: ['(by|each|per|across|between|over|one) (site|cent(re|er)|hospital|cluster)s?', 'internal.external']
   earlier_runs: ['(earlier|other|previous) (runs?|analyses|specifications?)', 'were (also )?tried', 'audit trail']
-  common_in_titles: ['models?', 'analys[ie]s', with, without, only, 'scores?', risk, primary, shared, rows, 'patients?', outcome]
+  common_in_titles: ['models?', 'analys[ie]s', with, without, only, 'scores?', risk, primary, shared, rows, 'patients?', outcome,
+    slope, intercept, baseline]
   other_limits: ['prediction interval', 'range', 'IQR', 'interquartile', '(80|90|99) ?%']
   out_of: ['^(of|among)( the| all| these)?', 'a total of', 'in all,?']
   screened: [screened, identified, assessed, admitted, database, registry]

@@ -90,6 +90,8 @@ def _judged(count: Headcount, runs: Runs) -> Iterator[NumberFlag]:
     # A run has so many counts that a small one recurs by chance, so events are held to events.
     if count.is_events:
         matches = [each for each in matches if says("events_label", each.label)]
+        if _speaks_of_analysed_rows(span, run):
+            matches = [each for each in matches if each.scope.cohort]  # and not those of the whole extract
     if count.is_events or count.is_cohort:
         matches = [each for each in matches if is_meant_by(each, f"{span.text} {span.heading}")]
     if matches:
@@ -111,6 +113,13 @@ def _judged(count: Headcount, runs: Runs) -> Iterator[NumberFlag]:
     is_material = count.is_events or (count.is_cohort and not is_screening)
     message = f"The run does not give {count.value:,} for this.{_instead(meant) if is_material else ''}"
     yield flag_at(span, kind=FlagKind.NOT_IN_RUN, material=is_material, message=message)
+
+
+def _speaks_of_analysed_rows(span: Span, run: Computed) -> bool:
+    """Whether it gives a cohort's size, and says nothing of those who were left out."""
+    sizes = {quantity.value for quantity in run.cohort_counts if quantity.path[-1] == "n"}
+    has_size = any(number.value in sizes for number in numbers_in(span.text))
+    return has_size and not says("excluded", span.text) and not says("screened", span.text)
 
 
 def _worked_out(run: Computed) -> set[float]:
