@@ -7,6 +7,7 @@ import numpy as np
 
 from cvaudit.arrays import Floats, Mask
 from cvaudit.evidence.model_kinds import Method
+from cvaudit.evidence.saved_model import Factor
 from cvaudit.evidence.words import listed
 from cvaudit.model.design_matrix import DesignMatrix
 from cvaudit.model.failure import FitError
@@ -89,12 +90,10 @@ def _divergence(problem: Problem, design: DesignMatrix, step: Floats) -> FitErro
         return FitError("no convergence", "The fit did not converge.", remedy)
     if design.likelihood().is_partial:
         return _monotone_likelihood(problem, design, step)
-    return FitError(
-        "separation",
-        f"Separation: for some values of {listed(_runaway_inputs(problem, design, step))}, every patient has the "
-        f"same outcome, so plain {problem.outcome.wording.regression} has no finite coefficients.",
-        "Use 'model: {kind: firth}' or 'model: {kind: ridge}', or merge rare levels. "
-        "Check too that no predictor is recorded after the outcome.",
+    return _separation(
+        _runaway_factors(problem, design, step),
+        f"every patient has the same outcome, so plain {problem.outcome.wording.regression} has no finite coefficients",
+        penalised="'model: {kind: firth}' or 'model: {kind: ridge}'",
     )
 
 
@@ -104,22 +103,46 @@ def _monotone_likelihood(problem: Problem, design: DesignMatrix, step: Floats) -
     with suppress(NotConverged):
         held = Newton(likelihood).minimise(likelihood.null(), LIGHT_RIDGE)
         step = Newton(likelihood).minimise(held, LIGHTER_RIDGE) - held
-    return FitError(
-        "separation",
-        f"Separation: for some values of {listed(_runaway_inputs(problem, design, step))}, no patient has the event, "
-        "or all have it before any other patient does, so the hazard ratio has no finite estimate.",
-        "Merge rare levels, or use 'model: {kind: ridge}'. Check too that no predictor is recorded after the outcome.",
+    return _separation(
+        _runaway_factors(problem, design, step),
+        "no patient has the event, or all have it before any other patient does, "
+        "so the hazard ratio has no finite estimate",
+        penalised="'model: {kind: ridge}'",
     )
 
 
-def _runaway_inputs(problem: Problem, design: DesignMatrix, step: Floats) -> list[str]:
-    """The quoted names of the inputs whose coefficients the last step was still moving, the fastest first."""
+def _separation(runaway: list[Factor], consequence: str, penalised: str) -> FitError:
+    """It counts no rows, since a failure is stored with the results and the rows may be few."""
+    of_values = [factor for factor in runaway if factor.kind != "missing"]
+    of_gaps = [factor for factor in runaway if factor.kind == "missing"]
+    places = []
+    remedies = []
+    if of_values:
+        places.append(f"for some values of {_inputs_of(of_values)}")
+        remedies.append(f"Use {penalised}, or merge rare levels.")
+        remedies.append("Check too that no predictor is recorded after the outcome.")
+    if of_gaps:
+        places.append(f"in the rows marked by the missingness indicator of {_inputs_of(of_gaps, 'or')}")
+        remedies.append("To fit without indicators, set 'indicators: false' under 'missing'.")
+    if not of_values:
+        remedies.append(f"To keep them, use {penalised}.")
+    return FitError("separation", f"Separation: {', and '.join(places)}, {consequence}.", " ".join(remedies))
+
+
+def _runaway_factors(problem: Problem, design: DesignMatrix, step: Floats) -> list[Factor]:
+    """Those of the terms whose coefficients the last step was still moving, the fastest first."""
     terms = list(problem.layout.terms.values())
     kept_terms = [terms[index - 1] for index in design.kept[1:]]
     pace = np.nan_to_num(np.abs(step[1:]))
-    names: list[str] = []
+    factors: list[Factor] = []
     for index in np.argsort(-pace):
         if pace[index] >= RUNAWAY_SHARE * pace.max():
-            names += [f"'{factor.input}'" for factor in kept_terms[index]]
-    names = list(dict.fromkeys(names))
-    return names if len(names) <= MOST_NAMED else [*names[:MOST_NAMED], "others"]
+            factors += kept_terms[index]
+    return factors
+
+
+def _inputs_of(factors: list[Factor], conjunction: str = "and") -> str:
+    names = list(dict.fromkeys(f"'{factor.input}'" for factor in factors))
+    if len(names) > MOST_NAMED:
+        names = [*names[:MOST_NAMED], "others"]
+    return listed(names, conjunction)

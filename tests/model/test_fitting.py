@@ -109,6 +109,15 @@ def test_separation_stops_plain_logistic_regression():
         small(separated())
 
 
+def test_separation_by_a_missingness_indicator_names_the_indicator():
+    frame = cohort()
+    frame.loc[frame.index[frame.died == 1][:3], "age"] = np.nan
+    with pytest.raises(CvauditError, match=r"missingness indicator of 'age', every.*'indicators: false'") as caught:
+        small(frame, missing={"indicators": True})
+    assert "some values" not in str(caught.value)
+    assert small(frame, missing={"indicators": False})
+
+
 def test_firth_under_separation_agrees_with_firthmodels():
     from firthmodels import FirthLogisticRegression
 
