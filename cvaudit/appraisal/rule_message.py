@@ -27,6 +27,8 @@ class RuleMessage:
     evidence: Callable[[Results], str] | None = None  # words another rule's sentence, to be quoted as $evidence
     grouping: str = ""  # the label of the column whose subgroups it is about
     rests_on: str = ""  # cites a figure that the sentence does not print, and would tell of if that were hidden
+    # For a name that is a key within a citation: what is printed where it stands by itself, such as Yes for 1.
+    printed_as: Mapping[str, str] = field(default_factory=dict)
 
     def bears_on(self, set_names: Collection[str]) -> bool:
         """Whether it says anything about the primary analysis in one of these sets."""
@@ -41,6 +43,9 @@ class RuleMessage:
         text = self._text(wording)
         names = {name: _printed_limit(name, limit) for name, limit in limits.items() if f"{{${name}}}" in text}
         names.update(self._names(shown))
+        for name, label in self.printed_as.items():
+            text = text.replace(f"{{${name}}}", f"{{${name}_printed}}")
+            names[f"{name}_printed"] = label
         if self.evidence:
             names["evidence"] = self.evidence(shown)
         return cite(text, shown, **names)

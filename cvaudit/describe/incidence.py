@@ -1,5 +1,6 @@
 """The clinical course: how often each of several competing events has happened by each time."""
 
+from collections.abc import Iterable
 from math import ceil, log10
 
 import numpy as np
@@ -55,9 +56,16 @@ def course(cohort: Cohort, plan: Incidence) -> tuple[dict[str, tuple[IncidenceSt
         time=quartiles(times),
         at_risk=tuple(AtRisk(time=time, n=int((times >= time).sum())) for time in round_times),
         censors_outcome=not schema.roles.follow_up and _censors(cohort.responses.had_event[known], times, ended),
+        event_labels=_binary_labels(schema.label(plan.event), causes) if column.type == "binary" else {},
     )
     people = cohort.people[known]
     return {level: _steps(times, rows, ended, people) for level, rows in causes.items()}, follow_up
+
+
+def _binary_labels(label: str, codes: Iterable[str]) -> dict[str, str]:
+    """`label` is that of the column, and so names the event that it marks as present."""
+    meanings = {"0": f"{label} absent", "1": label, "2": "Competing event"}
+    return {code: meanings[code] for code in codes}
 
 
 def _censors(had_outcome: Mask, times: Floats, ended: Mask) -> bool:

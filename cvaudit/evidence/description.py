@@ -107,6 +107,10 @@ class FollowUp(Evidence):
     time: Annotated[Quartiles | None, THREE_FIGURES, Reworked("follow_up")]
     at_risk: Part[tuple[AtRisk, ...]]
     censors_outcome: Shown[bool] = False  # whether it shows censoring of an outcome that is analysed as binary
+    event_labels: Shown[dict[str, str]] = {}  # for the keys of `events` that are a binary column's codes
+
+    def label_of(self, event: str) -> str:
+        return self.event_labels.get(event, event)
 
 
 class SampleSize(Evidence):

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sized
 
+# The levels of a binary column, as results.json names them.
+_YES_OR_NO = {"0": "No", "1": "Yes"}
+
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
     """Such as "age, sex and urea"."""
@@ -34,6 +37,11 @@ def noun_for(number: int | None, noun: str, plural: str | None = None) -> str:
 def how_many(things: Sized, noun: str, plural: str | None = None) -> str:
     """Such as "3 warnings", for things that a page lists or names. A count of patients is a quantity."""
     return f"{len(things):,} {noun_for(len(things), noun, plural)}"
+
+
+def level_in_words(level: str, column_type: str) -> str:
+    """What a reader sees for a level. A binary column's are stored as codes."""
+    return _YES_OR_NO.get(level, level) if column_type == "binary" else level
 
 
 def with_unit(label: str, unit: str | None) -> str:

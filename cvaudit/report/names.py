@@ -2,10 +2,8 @@
 
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.sets import OwnSet
+from cvaudit.evidence.words import level_in_words
 from cvaudit.outcomes.kinds import studied_outcome
-
-# The levels of a binary column, as results.json names them.
-_YES_OR_NO = {"0": "No", "1": "Yes"}
 
 _SHORT_LABELS: dict[str, str] = {
     OwnSet.APPARENT: "Apparent",
@@ -64,13 +62,11 @@ def column_label(results: Results, column: str) -> str:
 
 
 def level_label(results: Results, column: str, level: str) -> str:
-    if results.column(column).type == "binary":
-        return binary_label(level)
-    return level
+    return level_in_words(level, results.column(column).type)
 
 
 def binary_label(level: str) -> str:
-    return _YES_OR_NO.get(level, level)
+    return level_in_words(level, "binary")
 
 
 def score_phrase(results: Results, score: str) -> str:

@@ -8,7 +8,7 @@ from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding
 from cvaudit.evidence.precision import Form
 from cvaudit.evidence.stated import listing, worded
-from cvaudit.evidence.words import listed
+from cvaudit.evidence.words import level_in_words, listed
 from cvaudit.gate import wording
 from cvaudit.gate.checks.cells import against_limit
 from cvaudit.gate.findings import Observations, finding
@@ -125,7 +125,7 @@ def uneven_loss(seen: Observations) -> Iterator[Finding]:
             FindingCode.LOSS_BY_SITE if is_site else FindingCode.LOSS_BY_GROUP,
             "warn",
             f"How often follow-up ends early, with no event, depends on {by}",
-            _shares_lost(losses, plan, follow_up_unit(seen.schema, plan.column)),
+            _shares_lost(losses, plan, follow_up_unit(seen.schema, plan.column), seen.schema.columns[by].type),
             "Ask whether those patients were lost, or only entered later; the query list gives the rows. "
             "The analysis assumes that those who left early were like those who stayed.",
             column=plan.column,
@@ -134,7 +134,7 @@ def uneven_loss(seen: Observations) -> Iterator[Finding]:
         )
 
 
-def _shares_lost(losses: list[UnevenLoss], plan: FollowUpPlan, unit: str | None) -> str:
+def _shares_lost(losses: list[UnevenLoss], plan: FollowUpPlan, unit: str | None, type_of_groups: str) -> str:
     if plan.horizon:
         time: str = "the horizon"
     else:
@@ -146,7 +146,8 @@ def _shares_lost(losses: list[UnevenLoss], plan: FollowUpPlan, unit: str | None)
     for loss in losses[:GROUPS_QUOTED]:
         own = stated.share("share censored early", loss.share, group=loss.group)
         rest = stated.share("share censored early in the rest", loss.share_of_rest, group=loss.group)
-        phrases.append(worded("{} in {} against {} in the rest", own, loss.group, rest))
+        group = level_in_words(loss.group, type_of_groups)
+        phrases.append(worded("{} in {} against {} in the rest", own, group, rest))
     if others := len(losses[GROUPS_QUOTED:]):
         phrases.append(worded("likewise in {} more", stated.count("further groups that lose more", others)))
     return worded("before {}, {}", time, listing(phrases))

@@ -8,6 +8,7 @@ from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding, GroupedMissingness
 from cvaudit.evidence.precision import Form
 from cvaudit.evidence.stated import worded
+from cvaudit.evidence.words import level_in_words
 from cvaudit.extract.parsing.values import CellState
 from cvaudit.gate.findings import Observations, finding
 from cvaudit.gate.grouped_missingness import POOLED_GROUP
@@ -124,11 +125,13 @@ def by_group(seen: Observations) -> Iterator[Finding]:
             least = stated.share(f"missing by {table.by}, least", shares[lowest], group=lowest)
             most = stated.share(f"missing by {table.by}, most", shares[highest], group=highest)
             test = _p_values(table.by, table.p[name], adjusted)
+            with_least = level_in_words(lowest, seen.schema.columns[by].type)
+            with_most = level_in_words(highest, seen.schema.columns[by].type)
             yield finding(
                 _GROUPING_CODES[kinds[by]],
                 "warn",
                 f"How often {name} is missing depends on {by}",
-                worded("from {} in {} to {} in {} ({})", least, lowest, most, highest, test),
+                worded("from {} in {} to {} in {} ({})", least, with_least, most, with_most, test),
                 "Ask whether it was measured or recorded differently.",
                 column=name,
                 # There is one site and one period, but there may be several sociodemographic columns.

@@ -23,7 +23,7 @@ def follow_up(results: Results) -> Iterator[Quantity]:
     yield at.count("left_out", "Without a usable time or event", course.left_out)
     yield at.count("censored", "Censored", course.censored)
     for event, number in course.events.items():
-        yield at.under("events").count(event, f"First event: {event}", number)
+        yield at.under("events").count(event, f"First event: {course.label_of(event)}", number)
     if course.time:
         yield from at.under("time").quartiles(course.time_label, course.time)
     for index, point in enumerate(course.at_risk):
@@ -34,11 +34,13 @@ def follow_up(results: Results) -> Iterator[Quantity]:
 
 def incidence(results: Results) -> Iterator[Quantity]:
     """`at.N` is the incidence at the time of `follow_up.at_risk.N`, and `final` is that after the last event."""
-    points = results.follow_up.at_risk if results.follow_up else ()
+    course = results.follow_up
+    if course is None:
+        return
     for event, steps in results.incidence.items():
         at = ROOT.under("incidence", event)
-        label = f"Cumulative incidence of {event}"
-        for index, point in enumerate(points):
+        label = f"Cumulative incidence of {course.label_of(event)}"
+        for index, point in enumerate(course.at_risk):
             reached = _reached(point.time, steps, is_released=results.disclosure is not None)
             yield at.under("at").estimate(index, f"{label} at time {_TIME.written(point.time)}", reached)
         if steps:

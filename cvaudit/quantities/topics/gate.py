@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cvaudit.evidence.base import FEWEST_ROWS_SHOWN, Count, proportion
 from cvaudit.evidence.gate import BaselineComparison, ColumnQuality, Gate, GroupedMissingness
 from cvaudit.evidence.results import Results
+from cvaudit.evidence.words import level_in_words
 from cvaudit.outcomes.base import Stratum
 from cvaudit.outcomes.kinds import outcome_in
 from cvaudit.quantities.place import ROOT, Place
@@ -113,6 +114,8 @@ def _missing_by_outcome(
 def _missing_by_group(at: Place, grouped: GroupedMissingness, gate: Gate) -> Iterator[Quantity]:
     """Only each column's extremes are printed, so the catalogue does not grow with columns × sites."""
     named = {group: rows for group, rows in grouped.rows.items() if rows and rows >= FEWEST_ROWS_SHOWN}
+    types_by_label = {column.label: column.type for column in gate.columns.values()}
+    type_of_groups = types_by_label.get(grouped.by, "category")
     for name, missing in grouped.missing.items():
         shares = _shares_missing(missing, named)
         if not any(shares.values()):
@@ -120,8 +123,10 @@ def _missing_by_group(at: Place, grouped: GroupedMissingness, gate: Gate) -> Ite
         label = f"{gate.columns[name].label}, missing by {grouped.by}"
         least = min(shares, key=shares.__getitem__)
         most = max(shares, key=shares.__getitem__)
-        yield at.under("least_missing", group=least).number(name, f"{label}, least", shares[least], PERCENT)
-        yield at.under("most_missing", group=most).number(name, f"{label}, most", shares[most], PERCENT)
+        at_least = at.under("least_missing", group=level_in_words(least, type_of_groups))
+        at_most = at.under("most_missing", group=level_in_words(most, type_of_groups))
+        yield at_least.number(name, f"{label}, least", shares[least], PERCENT)
+        yield at_most.number(name, f"{label}, most", shares[most], PERCENT)
         yield at.under("p").number(name, f"{label}, p", grouped.p.get(name), P_VALUE)
         yield at.under("p_adjusted").number(name, f"{label}, adjusted p", grouped.p_adjusted.get(name), P_VALUE)
 

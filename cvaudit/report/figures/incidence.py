@@ -28,11 +28,12 @@ def incidence_figure(results: Results, follow_up: FollowUp) -> Figure:
         axes = canvas.add_subplot()
         for index, (event, steps) in enumerate(results.incidence.items()):
             known = _thinned([step for step in steps if step.estimate is not None])
+            label = follow_up.label_of(event)
             if results.disclosure:
                 # A release pack keeps only a few times, so its points are joined and not stepped.
-                _draw_curve(axes, known, event, index, is_stepped=False)
+                _draw_curve(axes, known, label, index, is_stepped=False)
             else:
-                _draw_curve(axes, _levelled_to(end, known) if times else known, event, index, is_stepped=True)
+                _draw_curve(axes, _levelled_to(end, known) if times else known, label, index, is_stepped=True)
         axes.set_xticks(times, tick_labels)
         axes.set_xlabel(f"{with_unit(follow_up.time_label, follow_up.unit)}, with the number at risk")
         axes.set_ylabel("Cumulative incidence")
@@ -42,7 +43,7 @@ def incidence_figure(results: Results, follow_up: FollowUp) -> Figure:
     endings = []
     for event in results.incidence:
         if final := quantities.get("incidence", event, "final"):
-            endings.append(f"{event} reaches {final.text}")
+            endings.append(f"{follow_up.label_of(event)} reaches {final.text}")
     return Figure(
         id="incidence",
         caption="Cumulative incidence of competing first events, with 95% intervals.",
@@ -69,7 +70,7 @@ def _levelled_to(end: float, steps: list[IncidenceStep]) -> list[IncidenceStep]:
     return [*steps, last.model_copy(update={"time": max(last.time, end)})]
 
 
-def _draw_curve(axes: Axes, steps: list[IncidenceStep], event: str, index: int, is_stepped: bool) -> None:
+def _draw_curve(axes: Axes, steps: list[IncidenceStep], label: str, index: int, is_stepped: bool) -> None:
     from_zero = [IncidenceStep(time=0, estimate=0), *steps]
     times = [step.time for step in from_zero]
     estimates = [step.estimate or 0 for step in from_zero]
@@ -78,8 +79,8 @@ def _draw_curve(axes: Axes, steps: list[IncidenceStep], event: str, index: int, 
     style = line_style(index)
     band = {"color": style["color"], "alpha": BAND_OPACITY, "linewidth": 0}
     if is_stepped:
-        axes.step(times, estimates, where="post", label=event, **style)
+        axes.step(times, estimates, where="post", label=label, **style)
         axes.fill_between(times, lows, highs, step="post", **band)
     else:
-        axes.plot(times, estimates, marker="o", label=event, **style)
+        axes.plot(times, estimates, marker="o", label=label, **style)
         axes.fill_between(times, lows, highs, **band)

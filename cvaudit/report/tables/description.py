@@ -201,4 +201,5 @@ def incidence(results: Results) -> Table:
             rows.append(row(then["time"].text, then["n"].text, *reached))
     time = with_unit("Time", follow_up.unit if follow_up else None)
     caption = "Cumulative incidence of each first event, with 95% intervals"
-    return Table("incidence", caption, row(time, "At risk", *results.incidence), rows)
+    events = [follow_up.label_of(event) for event in results.incidence] if follow_up else []
+    return Table("incidence", caption, row(time, "At risk", *events), rows)

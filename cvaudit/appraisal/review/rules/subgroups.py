@@ -9,7 +9,7 @@ from cvaudit.evidence.base import NOT_RECORDED
 from cvaudit.evidence.model import Model
 from cvaudit.evidence.performance import GroupDifference, Measures
 from cvaudit.evidence.results import Results
-from cvaudit.evidence.words import listed
+from cvaudit.evidence.words import level_in_words, listed
 
 
 def subgroup_one_class(results: Results, model: Model, limits: Limits) -> Iterator[RuleMessage]:
@@ -27,7 +27,7 @@ def subgroup_one_class(results: Results, model: Model, limits: Limits) -> Iterat
                 if results.gate.follow_up and _may_be_followed_too_briefly(group, performance):
                     continue
                 if _chance_of_one_class(group, performance) < FALSE_ALARMS / looks:
-                    alike.append(level)
+                    alike.append(level_in_words(level, results.column(column).type))
             if alike:
                 sentence = "one" if len(alike) == 1 else "several"
                 names = {"levels": listed(alike)}
@@ -67,7 +67,10 @@ def subgroups_differ(results: Results, model: Model, limits: Limits) -> Iterator
                 extremes = extreme_groups(difference, performance.subgroups.get(column, {}))
                 sentence = "named" if extremes else "unnamed"
                 names = {"key": column, **extremes}
-                yield RuleMessage(sentence, names, set_name=name, grouping=labels.get(column, column))
+                column_type = results.column(column).type
+                printed = {end: level_in_words(level, column_type) for end, level in extremes.items()}
+                grouping = labels.get(column, column)
+                yield RuleMessage(sentence, names, set_name=name, grouping=grouping, printed_as=printed)
 
 
 def extreme_groups(difference: GroupDifference, groups: Mapping[str, Measures]) -> dict[str, str]:
