@@ -1,6 +1,6 @@
 """What a check is given, how it words a finding, and how findings and waivers make a verdict."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cvaudit.evidence.finding_codes import FindingCode
@@ -29,6 +29,7 @@ class Observations:
     quality: dict[str, ColumnQuality]
     groups: dict[str, GroupedMissingness]  # by grouping column
     for_validation: bool = False  # no model is fitted to such an extract
+    dispensable: Collection[str] = ()  # declared columns that the study does not use in this extract
 
     @property
     def profile(self) -> TableProfile:

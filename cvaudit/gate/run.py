@@ -54,6 +54,7 @@ def check_extract(
     baseline: Path | None = None,
     keep_rows: bool = False,
     for_validation: bool = False,
+    dispensable: Collection[str] = (),
     expected: Collection[str] = (),
     today: date | None = None,
     workers: Workers = Workers(),  # noqa: B008 - immutable
@@ -61,6 +62,7 @@ def check_extract(
     """Row-level files go into `restricted`, marked with `name` when this is a validation cohort's extract.
 
     `for_validation` says that no model will be fitted to the extract. No follow-up can end after `today`.
+    `dispensable` are declared columns that it may lack. Its rows then lack them too.
     `expected` holds the ids of findings that are no fault in this extract, and are left out.
     """
     earlier = Baseline.read(baseline) if baseline else None
@@ -74,7 +76,7 @@ def check_extract(
             seen = _observe(extract, request, schema, roles, files, keep_rows, keep_cells, today, workers)
         sha256 = digest.result()
 
-        findings = run_checks(replace(seen, for_validation=for_validation))
+        findings = run_checks(replace(seen, for_validation=for_validation, dispensable=dispensable))
         suite_findings, suite_notes = _run_any_suites(source, request, seen, schema_file.path.parent)
         findings = [found for found in findings if found.id not in expected] + suite_findings
         compared = compare(earlier, extract, seen, findings, files, workers) if earlier else None

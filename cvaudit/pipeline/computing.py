@@ -1,7 +1,7 @@
 """Every number of a run: the gate on each extract, then the analyses. `run` and `reproduce` share it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ from cvaudit.pipeline.recorded import Recorded
 from cvaudit.pipeline.resolved_conditions import conditions_of_study
 from cvaudit.pipeline.unused_settings.study import unused_in_study
 from cvaudit.report.page import file_name
+from cvaudit.study.dispensable_columns import dispensable_columns
 from cvaudit.study.plan import DataSource
 from cvaudit.study.study import Study
 from cvaudit.study.uses import choosing_columns
@@ -56,7 +57,8 @@ def compute(
     others = {}
     if main.source is not None:  # where its tables are blocked, the report is of those alone
         for number, (name, origin) in enumerate(cohort_origins.items(), 1):
-            others[name] = _admitted(attempt, study, origin, workers, name, mark=f"{number}-{file_name(name)}")
+            dispensable = dispensable_columns(study, name, model_files.values())
+            others[name] = _admitted(attempt, study, origin, workers, name, f"{number}-{file_name(name)}", dispensable)
     extracts = [main, *others.values()]
     results = Results(
         title=study.plan.title,
@@ -90,6 +92,7 @@ def _admitted(
     workers: Workers,
     cohort: str | None = None,
     mark: str | None = None,
+    dispensable: Collection[str] = (),
     fitted_to: bool = False,
 ) -> Admitted:
     """`mark` sets the restricted files of a validation `cohort` apart from the main extract's."""
@@ -107,6 +110,7 @@ def _admitted(
             waivers=attempt.waivers,
             keep_rows=True,
             for_validation=not fitted_to,
+            dispensable=dispensable,
             today=attempt.day,
             workers=workers,
         )

@@ -1,10 +1,11 @@
 """The definition of each derived column that a run used, and the rows for which it had no value."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
+from cvaudit.cohort.cohort import Cohort
 from cvaudit.evidence.derived import DerivedCounts, DerivedSummary
 from cvaudit.evidence.formula import columns_in, in_words
 from cvaudit.evidence.results import Results
@@ -21,10 +22,10 @@ def derived_summaries(results: Results, inputs: StudyInputs, primary: FittedAnal
     if not schema.derived:
         return {}
     once_filled = _undefined_once_filled(primary)
-    extracts = [inputs.main, *inputs.external.values()]
     summaries = {}
     for name in _with_their_parts(named_columns(inputs.study, results), schema):
         derived = schema.derived[name]
+        extracts = _extracts_with(columns_in(derived.formula), results, inputs)
         values = np.concatenate([work_out_in(derived.formula, extract.values) for extract in extracts])
         summaries[name] = DerivedSummary(
             label=schema.label(name),
@@ -40,6 +41,16 @@ def derived_summaries(results: Results, inputs: StudyInputs, primary: FittedAnal
             ),
         )
     return summaries
+
+
+def _extracts_with(columns: Collection[str], results: Results, inputs: StudyInputs) -> list[Cohort]:
+    """An extract that lacks one of them has no use for what is derived from them, so its rows are no gaps."""
+    extracts = [inputs.main]
+    for name, cohort in inputs.external.items():
+        gate = results.cohort_gates.get(name, results.gate)
+        if all(column in gate.columns for column in columns):
+            extracts.append(cohort)
+    return extracts
 
 
 def _definition(derived: DerivedColumn) -> str:

@@ -7,7 +7,7 @@ from cvaudit.evidence import stated
 from cvaudit.evidence.finding_codes import FindingCode
 from cvaudit.evidence.gate import Finding, Severity
 from cvaudit.evidence.stated import listing, worded
-from cvaudit.evidence.words import listed
+from cvaudit.evidence.words import listed, noun_for
 from cvaudit.extract.cells import NonDataRow
 from cvaudit.extract.header import ColumnPositions
 from cvaudit.gate.findings import Observations, finding
@@ -30,12 +30,42 @@ def absent_columns(seen: Observations) -> Iterator[Finding]:
         yield finding(FindingCode.ABSENT_COLUMN, "block", summary, remedy=remedy)
         return
     for name in layout.absent:
-        if header := _similar_header(name, layout):
-            remedy = f"If '{header}' is the same column, mend its header, or give that as 'header' in the schema."
-        else:
-            remedy = "Add it to the extract, or remove it from the schema."
         summary = f"The extract has no column {name}"
-        yield finding(FindingCode.ABSENT_COLUMN, "block", summary, remedy=remedy, column=name)
+        severity: Severity = "block"
+        remedy = "Add it to the extract, or remove it from the schema."
+        if name in seen.dispensable:
+            if dependent := _read_with(name, seen):
+                summary += f", which is needed to read {listed(dependent)}"
+            else:
+                severity = "warn"
+                summary += ", which no analysis uses in this cohort"
+                remedy = _what_goes_unchecked(name, seen)
+        if header := _similar_header(name, layout):
+            renaming = f"If '{header}' is the same column, mend its header, or give that as 'header' in the schema."
+            remedy = renaming if severity == "block" else f"{remedy} {renaming}"
+        yield finding(FindingCode.ABSENT_COLUMN, severity, summary, remedy=remedy, column=name)
+
+
+def _read_with(absent: str, seen: Observations) -> list[str]:
+    """The extract's columns whose blanks cannot be understood without this one."""
+    schema = seen.schema
+    dependent = []
+    for name in seen.layout.columns:
+        condition = schema.applicability.get(name)
+        in_when = condition is not None and absent in condition.columns
+        in_missing_if = absent in map(schema.find, schema.columns[name].missing_if)
+        if in_when or in_missing_if:
+            dependent.append(name)
+    return dependent
+
+
+def _what_goes_unchecked(absent: str, seen: Observations) -> str:
+    sentences = ["Add it if it was recorded: without it, it counts as missing in every row."]
+    if rules := [rule for rule, condition in seen.schema.conditions.items() if absent in condition.columns]:
+        sentences.append(f"The {noun_for(len(rules), 'rule')} {listed(rules)} could not be checked.")
+    if seen.schema.columns[absent].type == "date":
+        sentences.append("Its dates can be neither reported nor held to an ethics approval.")
+    return " ".join(sentences)
 
 
 def _similar_header(name: str, layout: ColumnPositions) -> str | None:

@@ -31,7 +31,7 @@ def examine_cells(parsed: ParsedColumns, verdicts: "Verdicts", queries: BlockQue
 
 
 def examine_rules(parsed: ParsedColumns, verdicts: "Verdicts", queries: BlockQueries) -> Failures:
-    """A rule is skipped if the table lacks one of its columns, which blocks by itself."""
+    """A rule is skipped if the table lacks one of its columns, which has a finding of its own."""
     failures: Failures = {}
     for rule, condition in verdicts.schema.conditions.items():
         if not has_columns(condition, parsed):
