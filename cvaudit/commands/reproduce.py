@@ -15,6 +15,7 @@ from cvaudit.pipeline.attempt import Attempt
 from cvaudit.pipeline.build_place import COHORT_ROLE
 from cvaudit.pipeline.recorded import Recorded
 from cvaudit.pipeline.software import software_versions
+from cvaudit.study.study import Study
 from cvaudit.trail.entry import Entry
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def reproduce(
         study = replace(study, follows_guessed_overlap=True)
     entries_before_the_run = recorded.entries[: recorded.origin.line - 1]
     first_stored = as_first_stored(recorded)
+    study = _with_earlier_failures(study, first_stored)
     day = datetime.fromisoformat(first_stored.provenance.created).date()
     with recorded.trail.staging() as staged:
         attempt = Attempt(recorded.trail, staged, entries_before_the_run, entry, day=day)
@@ -83,6 +85,15 @@ def reproduce(
         attempt.note(subject=recorded.entry.folder, plan=recorded.origin.plan, verdict=after.verdict)
         recorded.trail.record(attempt.entry)
     return found
+
+
+def _with_earlier_failures(study: Study, stored: Results) -> Study:
+    """A release that stored no `unscored_cohorts` failed a sensitivity analysis that could not score every cohort."""
+    sensitivity = dict(study.sensitivity)
+    for name, result in stored.sensitivity.items():
+        if "unscored_cohorts" not in result.model_fields_set:
+            sensitivity[name] = replace(sensitivity[name], needs_every_cohort=True)
+    return replace(study, sensitivity=sensitivity)
 
 
 def _built_again(recorded: Recorded, data: "Given | None", jobs: int | None) -> Differences:

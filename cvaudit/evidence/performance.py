@@ -171,3 +171,5 @@ class SensitivityResult(Evidence):
     bootstrap: Part[Bootstrap | None] = None
     # Set → measure → this analysis less the primary one, on the same patients.
     differences: Annotated[Rounded[dict[str, dict[str, Estimate]]], Reworked("sensitivity")] = {}
+    # By cohort in which it could score no row: the labels of any of its predictors that nobody there has.
+    unscored_cohorts: Shown[dict[str, tuple[str, ...]]] = {}

@@ -1,5 +1,6 @@
 """Applies an analysis's policies on implausible and missing values to the selected cohorts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cvaudit.cohort.branch import Branch
@@ -21,19 +22,46 @@ class UsedColumns:
 def as_analysed(
     selection: Selection, recipe: Recipe, used: UsedColumns, needs_every_cohort: bool, is_ready_made: bool
 ) -> Selection:
-    """A ready-made model learns nothing from the main cohort, so as a comparator it may score only the others."""
+    """A ready-made model learns nothing from the main cohort, so beside the primary it may score only the others."""
+    needs_main = needs_every_cohort or not is_ready_made
     development = _prepared(selection.development, recipe, used)
-    if needs_every_cohort or not is_ready_made:
-        development.require_rows("missing")
+    if needs_main and not len(development.cohort):
+        raise _no_rows(selection.development, development, used)
     validation = {}
     for name, branch in selection.validation.items():
         prepared = _prepared(branch, recipe, used)
-        if needs_every_cohort or len(prepared.cohort):
-            prepared.require_rows(f"validation.cohorts.{name}")
+        if len(prepared.cohort):
             validation[name] = prepared
-    if not validation:
-        development.require_rows("missing")
+        elif needs_every_cohort:
+            raise _no_rows(branch, prepared, used, name)
+    if not validation and not len(development.cohort):
+        raise _no_rows(selection.development, development, used)
     return replace(selection, development=development, validation=validation)
+
+
+def never_recorded(cohort: Cohort, columns: Iterable[str]) -> list[str]:
+    """Those that are blank in every row. A cohort with no rows shows nothing about any."""
+    if not len(cohort):
+        return []
+    return [name for name in columns if not cohort.complete([name]).any()]
+
+
+def _no_rows(selected: Branch, prepared: Branch, used: UsedColumns, name: str | None = None) -> CvauditError:
+    """`name` is that of a validation cohort."""
+    place = f"validation.cohorts.{name}" if name else "missing"
+    cohort = f"cohort '{name}'" if name else "main cohort"
+    schema = selected.cohort.schema
+    needed = [column for column in schema.with_sources(used.unfillable) if column not in schema.derived]
+    if unrecorded := never_recorded(selected.cohort, needed):
+        columns = listed(f"'{column}'" for column in unrecorded)
+        cause = f"The {cohort} has no rows left: nothing is recorded there of {columns}, which every row needs."
+        return CvauditError(place, cause, "Supply those values, use a model without them, or change 'missing'.")
+
+    steps = [f"'{step.reason}'" for step in prepared.exclusions if step.removed]
+    cause = f"The {cohort} has no rows left after {listed(steps)}." if steps else f"No eligible row is in the {cohort}."
+    if with_gaps := [f"'{column}'" for column in needed if not selected.cohort.complete([column]).all()]:
+        cause += f" It has gaps in {listed(with_gaps)}."
+    return CvauditError(place, cause, "Check its data or its 'where', 'eligibility', and the 'missing' method.")
 
 
 def _prepared(branch: Branch, recipe: Recipe, used: UsedColumns) -> Branch:

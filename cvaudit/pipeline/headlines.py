@@ -69,7 +69,12 @@ def _sensitivity_result(analysis: SensitivityResult, results: Results) -> str:
         return f"failed. {analysis.failure}"
     preferred = (*results.leading_sets, OwnSet.CORRECTED, *analysis.performance)
     shown = next(name for name in preferred if name in analysis.performance)
-    return f"AUC {numbers.estimate(analysis.performance[shown].auc)}, {shown}"
+    line = f"AUC {numbers.estimate(analysis.performance[shown].auc)}, {shown}"
+    for name, unrecorded in analysis.unscored_cohorts.items():
+        line += f"; not scored in {name}"
+        if unrecorded:
+            line += f", where nothing is recorded of {listed(unrecorded)}"
+    return line
 
 
 def _appraisal_lines(results: Results, folder: Path) -> Iterator[str]:

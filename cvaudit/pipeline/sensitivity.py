@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from cvaudit.cohort.selection import select
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.base import Estimate
 from cvaudit.evidence.performance import GapHandling, SensitivityResult
 from cvaudit.evidence.sets import OwnSet
 from cvaudit.evidence.stated import numbers_in
+from cvaudit.pipeline.analysed_cohorts import never_recorded
 from cvaudit.pipeline.changes import changes_in_words
-from cvaudit.pipeline.modelling import StudyInputs, ValidatedAnalysis, fit_and_score, validate
+from cvaudit.pipeline.modelling import FittedAnalysis, StudyInputs, ValidatedAnalysis, fit_and_score, validate
 from cvaudit.study.study import VariedAnalysis
 from cvaudit.validation.paired import Contender, PairedResamples
 from cvaudit.validation.scored import difference
@@ -35,7 +37,28 @@ def run_variation(
     except CvauditError as error:
         return described.model_copy(update={"failure": f"{error.cause} {error.remedy}"}), None
     found = {"model": varied.model, "performance": varied.performance, "bootstrap": varied.bootstrap}
-    return described.model_copy(update=found), varied
+    unscored = _unscored_cohorts(inputs, analysis, fitted)
+    return described.model_copy(update={**found, "unscored_cohorts": unscored}), varied
+
+
+def _unscored_cohorts(
+    inputs: StudyInputs, analysis: VariedAnalysis, fitted: FittedAnalysis
+) -> dict[str, tuple[str, ...]]:
+    """Each cohort in which no row was left to score, with the labels of the predictors that nobody there has."""
+    study = inputs.study
+    names = [name for name in study.plan.validation.cohorts if name not in fitted.performance]
+    if fitted.own_set not in fitted.performance:
+        names.insert(0, OwnSet.DEVELOPMENT.value)
+    if not names:
+        return {}
+    selected = select(study, analysis.eligibility, inputs.main, inputs.external)
+    branches = {OwnSet.DEVELOPMENT.value: selected.development, **selected.validation}
+    columns = [spec.name for spec in fitted.model.scorer.inputs if not spec.formula]
+    unscored = {}
+    for name in names:
+        unrecorded = never_recorded(branches[name].cohort, columns)
+        unscored[name] = tuple(study.schema.label(column) for column in unrecorded)
+    return unscored
 
 
 def _differences(varied: ValidatedAnalysis, primary: ValidatedAnalysis, seed: int) -> dict[str, dict[str, Estimate]]:

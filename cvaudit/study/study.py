@@ -1,7 +1,7 @@
 """Checks a study file against its schema, before any data are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cvaudit.errors import suggestion
@@ -27,10 +27,8 @@ class Analysis:
     recipe: Recipe
     eligibility: tuple[Condition, ...]
     replicates: int
-
-    @property
-    def needs_every_cohort(self) -> bool:
-        return True
+    # Only the primary analysis does. A cohort that never recorded a predictor must not cost another its other results.
+    needs_every_cohort: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -41,11 +39,6 @@ class VariedAnalysis(Analysis):
     name: str
     written: Variation
     points: str | None = None  # the column of a points score
-
-    @property
-    def needs_every_cohort(self) -> bool:
-        """A cohort that never recorded a comparator's score must not cost the comparison in the others."""
-        return not isinstance(self.written, Comparator)
 
 
 @dataclass(frozen=True)
@@ -139,6 +132,7 @@ def _primary(plan: Plan, bootstrap: int | None, schema: Schema) -> Analysis:
         recipe=plan.bound_to(schema),
         eligibility=_conditions(plan.eligibility, schema, ("eligibility",)),
         replicates=plan.validation.bootstrap if bootstrap is None else bootstrap,
+        needs_every_cohort=True,
     )
 
 
