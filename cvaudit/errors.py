@@ -42,6 +42,8 @@ def nearest_name(typed: str, known: Iterable[str]) -> str | None:
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """The remedy for a mistyped name: the nearest known one, or else the choices."""
     names = list({name.casefold(): name for name in known}.values())
+    if not names:
+        return "There are none to choose from."
     if nearest := nearest_name(typed, names):
         return f"Did you mean '{nearest}'?"
     choices = names[:MAX_CHOICES_LISTED]

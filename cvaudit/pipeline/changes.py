@@ -10,6 +10,7 @@ from cvaudit.study.recipe import MissingValues, Recipe
 from cvaudit.study.study import Study, VariedAnalysis
 
 _SETTING_DIGITS = 6
+_OF_TUNING = ("folds", "score")
 
 
 def changes_in_words(study: Study, varied: VariedAnalysis, wording: Wording) -> str:
@@ -19,7 +20,7 @@ def changes_in_words(study: Study, varied: VariedAnalysis, wording: Wording) -> 
     if varied.points:
         phrases.append(f"the points in column {varied.points}")
     elif new.model != old.model or varied.written.model:
-        phrases.append(_model(new.model, wording))
+        phrases.append(_model(new.model, old.model, wording))
     is_same_equation = new.model.coefficients and new.model == old.model
     if is_same_equation or (new.model.traits.is_fitted and not varied.points):
         phrases += _predictors(study, old, new)
@@ -59,23 +60,47 @@ def _form(predictor: Predictor) -> tuple[object, ...]:
     return predictor.transform, predictor.spline, predictor.knots
 
 
-def _model(choice: ModelChoice, wording: Wording) -> str:
+def _model(choice: ModelChoice, primary: ModelChoice, wording: Wording) -> str:
     if choice.risk or choice.name:
         return choice.described_as_given(wording.equation)
     words = choice.traits.description.format(regression=wording.regression)
-    if choice.traits.is_penalised:
-        strength = choice.C or choice.lambda_
-        if strength:
-            name = str(choice.traits.strength)
-            value = stated.number(f"Setting {name}", strength, Form.SETTING, _SETTING_DIGITS)
-            words += stated.worded(" ({} = {})", name, value)
-        else:
-            words += " (tuned)"
-    elif choice.traits.tuned_settings:
-        words += " (tuned)" if choice.open_settings else " (with fixed settings)"
+    if settings := _settings(choice, primary):
+        words += stated.Phrase(f" ({'; '.join(settings)})", stated.numbers_in(*settings))
     if choice.class_weight:
         words += " with balanced class weights"
+    elif primary.class_weight:
+        words += " without class weights"
     return words
+
+
+def _settings(choice: ModelChoice, primary: ModelChoice) -> list[str]:
+    """The strength of a penalty, and any other setting that is not as in the primary model."""
+    strength = choice.C or choice.lambda_
+    is_tuned = bool(choice.open_settings) or (choice.traits.is_penalised and not strength)
+    phrases = ["tuned"] if is_tuned else []
+    if strength:
+        phrases.append(_setting(str(choice.traits.strength), strength))
+
+    # A model of another kind shares no settings with the primary one, so it is set against its own defaults.
+    reference = primary if primary.kind == choice.kind else ModelChoice.model_construct(kind=choice.kind)
+    before = _values_of_settings(reference)
+    for name, value in _values_of_settings(choice).items():
+        has_effect = is_tuned or name not in _OF_TUNING
+        if value != before.get(name) and has_effect:
+            phrases.append(_setting(name, value))
+    return phrases
+
+
+def _values_of_settings(choice: ModelChoice) -> dict[str, float | str]:
+    """As the study gives them, or by default. Those that are left to be tuned have none."""
+    of_trees = dict(choice.traits.classifier_settings) | choice.fixed_settings
+    return {**of_trees, "alpha": choice.alpha, "folds": choice.fold_count, "score": choice.score}
+
+
+def _setting(name: str, value: float | str) -> str:
+    if isinstance(value, str):
+        return f"{name} = {value}"
+    return stated.worded("{} = {}", name, stated.number(f"Setting {name}", value, Form.SETTING, _SETTING_DIGITS))
 
 
 def _missing(missing: MissingValues) -> str:

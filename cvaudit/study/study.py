@@ -171,11 +171,14 @@ def _varied_recipe(primary: Recipe, variation: Variation, schema: Schema, path: 
     listed = {} if becomes_given and variation.predictors is None else recipe.predictors
     predictors = {schema.require(typed, (*path, "predictors")): options for typed, options in listed.items()}
     for typed in variation.drop:
+        if not recipe.model.traits.is_fitted:
+            # A given model keeps every term, and the study need not list them. The run reports 'drop' as unused.
+            schema.require(typed, (*path, "drop"))
+            continue
         name = schema.find(typed)
         if name is None or name not in predictors:
             raise KeyFault((*path, "drop"), f"'{typed}' is not a predictor.", suggestion(typed, predictors))
-        if recipe.model.traits.is_fitted:  # a given equation keeps the term, and so must keep its transform
-            del predictors[name]
+        del predictors[name]
 
     interactions = variation.interactions
     if interactions is None:

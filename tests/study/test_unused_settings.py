@@ -31,6 +31,14 @@ CASES = [
     ({"model": {"kind": "ridge", "C": 1, "folds": 3, "score": "auc"}}, ["model.folds", "model.score"]),
     ({"model": {"kind": "ridge", "folds": 3}}, []),
     ({"validation": {"recalibrate": "slope"}}, ["validation.recalibrate"]),
+    (
+        {
+            "model": {"kind": "given", "risk": "score"},
+            "predictors": {},
+            "validation": {"recalibrate": ["slope", "shrinkage"], "bootstrap": 0},
+        },
+        ["validation.recalibrate.shrinkage"],
+    ),
     (GIVEN | {"model": EQUATION, "validation": {"recalibrate": "slope"}}, []),
     (GIVEN | {"model": EQUATION, "validation": {"bootstrap": 50}}, ["validation.bootstrap"]),
     (

@@ -164,17 +164,24 @@ def _in_rest(study: Study, results: Results) -> Reasons:
     for name in plan.derived:
         if name not in results.derived:
             yield ("derived", name), "nothing uses it; to have it in Table 1, list it under 'describe'"
-    if reasons := _why_not_updated(study, results):
-        yield ("validation", "recalibrate"), ", and ".join(reasons)
+    yield from _in_recalibration(study, results)
     if plan.example and not (results.explanation and results.explanation.example):
         yield ("example",), "this model has no worked example"
 
 
-def _why_not_updated(study: Study, results: Results) -> list[str]:
-    left = set(study.plan.validation.recalibrate) - {update.kind for update in results.updates}
-    reasons = []
-    if left - {UpdateKind.SHRINKAGE}:
-        reasons.append("there is no validation cohort to recalibrate the model in")
-    if UpdateKind.SHRINKAGE in left:
-        reasons.append("shrinkage needs a regression that is developed here, and its bootstrap")
-    return reasons
+def _in_recalibration(study: Study, results: Results) -> Reasons:
+    """The key as a whole has no effect only if none of its updates was made."""
+    path = ("validation", "recalibrate")
+    made = {update.kind for update in results.updates}
+    reasons = {kind: _why_not_updated(kind) for kind in study.plan.validation.recalibrate if kind not in made}
+    if made:
+        for kind, why in reasons.items():
+            yield (*path, kind), why
+    elif reasons:
+        yield path, ", and ".join(dict.fromkeys(reasons.values()))
+
+
+def _why_not_updated(kind: str) -> str:
+    if kind == UpdateKind.SHRINKAGE:
+        return "shrinkage needs a regression that is developed here, and its bootstrap"
+    return "there is no validation cohort to recalibrate the model in"

@@ -29,7 +29,8 @@ def settings(results: Results) -> Table:
         for name, value in model.settings.items():
             used = value if isinstance(value, str) else at[name, "used"].text
             rows.append(row(Cell(_MEANINGS[name], name), used, _source(name, search, at.under(name)), indented=True))
-    explained = "These are the final model's. Each resample chose its own."
+    is_any_tuned = any(search.tried for _, _, search in searched_models(results))
+    explained = "Tuned values are the final model's. Any resample chose its own." if is_any_tuned else ""
     return Table("tree-settings", "Settings of the trees", row("Setting", "Value", "How it was set"), rows, explained)
 
 
