@@ -7,10 +7,8 @@ import numpy as np
 
 from cvaudit.arrays import Mask
 from cvaudit.cohort.cohort import Cohort
-from cvaudit.errors import CvauditError
 from cvaudit.evidence.description import CohortSummary, Exclusion
 from cvaudit.evidence.gate import Period
-from cvaudit.evidence.words import listed
 
 
 @dataclass(frozen=True)
@@ -34,13 +32,6 @@ class Branch:
         step = Exclusion(kind=kind, reason=reason, removed=int(removed.sum()), gaps_in=tuple(gaps_in))
         cohort = self.cohort.where(~removed) if removed.any() else self.cohort
         return replace(self, cohort=cohort, exclusions=(*self.exclusions, step))
-
-    def require_rows(self, place: str) -> None:
-        if len(self.cohort):
-            return
-        steps = [f"'{step.reason}'" for step in self.exclusions if step.removed]
-        cause = f"The cohort has no rows left after {listed(steps)}." if steps else "No eligible row is in the cohort."
-        raise CvauditError(place, cause, "Check its data or its 'where', 'eligibility', and the 'missing' method.")
 
     def summary(self, predictors: Sequence[str], **origin: object) -> CohortSummary:
         cohort = self.cohort

@@ -5,7 +5,7 @@ out as the study declares, and the guess here serves to notice that a declaratio
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -64,6 +64,16 @@ def guessed_overlap(development: Cohort, other: Cohort) -> Overlap:
         equals_twin = our_rows[twins] == their_rows[matched]
         copies[np.flatnonzero(matched)[equals_twin]] = True
     return Overlap(copies, checked=False, reused=int((matched & ~copies).sum()))
+
+
+def guessed_in_recorded_columns(development: Cohort, other: Cohort) -> Overlap:
+    """A column that the other extract lacks, or leaves blank, would keep any of its rows from being a copy."""
+    recorded = other.values.columns[other.values.notna().any()]
+    if recorded.empty:
+        return guessed_overlap(development, other)
+    ours = replace(development, values=development.values[recorded])
+    theirs = replace(other, values=other.values[recorded])
+    return guessed_overlap(ours, theirs)
 
 
 def _identifiers(cohort: Cohort) -> pd.Series | None:

@@ -9,7 +9,7 @@ import numpy as np
 from cvaudit.arrays import Mask
 from cvaudit.cohort.branch import Branch
 from cvaudit.cohort.cohort import Cohort
-from cvaudit.cohort.overlap import declared_overlap, guessed_overlap
+from cvaudit.cohort.overlap import declared_overlap, guessed_in_recorded_columns, guessed_overlap
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.description import Flow
 from cvaudit.extract.conditions import evaluate
@@ -91,7 +91,8 @@ def _held_out(cohort: Cohort, development: Cohort) -> Branch:
 def _external(study: Study, name: str, branch: Branch, development: Cohort) -> tuple[Branch, tuple[str, ...]]:
     """With a note if the rows themselves cast doubt on what the study declares."""
     declared = study.plan.validation.cohorts[name].same_person
-    guess = guessed_overlap(development, branch.cohort)
+    guessed = guessed_overlap if study.follows_guessed_overlap else guessed_in_recorded_columns
+    guess = guessed(development, branch.cohort)
     if not declared and guess.shared.any() and not study.follows_guessed_overlap:
         cause = "Some of its rows seem to be people of the main extract, and the study does not say how to tell."
         remedy = (

@@ -24,7 +24,6 @@ from cvaudit.pipeline.description import describe
 from cvaudit.pipeline.headcounts import headcounts
 from cvaudit.pipeline.horizons import with_horizon_findings
 from cvaudit.pipeline.modelling import FittedAnalysis, StudyInputs, fit_and_score, validate
-from cvaudit.pipeline.partial_overlap import with_partial_overlap_checked
 from cvaudit.pipeline.sample_sizes import sample_sizes
 from cvaudit.pipeline.sensitivity import vary
 from cvaudit.pipeline.updates import updates
@@ -74,15 +73,13 @@ def analyse(
 
 def _analysed(gated: Results, inputs: StudyInputs, classifier: Any) -> Results:
     study = inputs.study
-    selected = select(study, study.primary.eligibility, inputs.main, inputs.external)
-    selected = with_partial_overlap_checked(selected, study, gated)
+    selected = None
     if study.schema.roles.follow_up:
+        selected = select(study, study.primary.eligibility, inputs.main, inputs.external)
         gated = with_horizon_findings(gated, selected)
         if gated.verdict == "block":
             return gated
     fitted = fit_and_score(inputs, study.primary, classifier, selected)
-    # A saved model with derived columns selects its cohorts afresh, and the notes on them must not be lost.
-    fitted = replace(fitted, selection=replace(fitted.selection, notes=selected.notes))
 
     # Whatever can refuse the study comes before the bootstrap, which is the long wait.
     described = describe(gated, study, fitted)
