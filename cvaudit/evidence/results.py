@@ -210,7 +210,8 @@ class Results(Evidence):
             return False
         if name not in self.cohorts:
             return True
-        return (scores.rarer_class or 0) >= _FEWEST_INFORMATIVE
+        # A pack may hide a large count to protect another. Were this one small, it would have hidden the measure too.
+        return scores.rarer_class is None or scores.rarer_class >= _FEWEST_INFORMATIVE
 
     @property
     def leading_sets(self) -> list[str]:

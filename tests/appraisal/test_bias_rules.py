@@ -413,6 +413,7 @@ CASES = {
         development(
             developed(cohort=built.cohort(n=949, exclusions=built.excluded("incomplete", 51))), "PN", MANY_LOST
         ),
+        development(ineligible_for_lack_of("postcode", 53), "PN", MANY_LOST),
         validation(validated(performance=built.scores(n=950, unscored={"a gap": 25, "a level": 25})), "PY", FEW_LOST),
         validation(validated(performance=built.scores(n=949, unscored={"a gap": 25, "a level": 26})), "PN", MANY_LOST),
         # The main extract's losses count only against a cohort that was held out of it.

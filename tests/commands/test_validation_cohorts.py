@@ -56,3 +56,10 @@ def test_cohorts_that_share_rows_are_said_to():
     note = "Some rows are in both “later” and “old”, so those are not independent validations."
     assert note in small(DATA, validation={"cohorts": LATER | old}).model.notes
     assert not small(DATA, validation={"cohorts": LATER}).model.notes
+
+
+def test_a_cohort_still_leads_a_pack_that_hides_its_size(with_a_new_site):
+    results = with_a_new_site.results
+    hidden = results.performance["later"].model_copy(update={"n": None})
+    shown = results.model_copy(update={"performance": results.performance | {"later": hidden}})
+    assert shown.leading_sets == results.leading_sets == ["later"]

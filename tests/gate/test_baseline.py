@@ -257,3 +257,21 @@ def test_ids_that_are_written_anew_are_not_taken_for_removed_rows(later):
     renamed = cohort(1).assign(id=[f"P{row}" for row in range(600)])
     assert "written in another way" in later(renamed).findings["rows-removed"].action
     assert "written in another way" not in later(cohort(1)[5:]).findings["rows-removed"].action
+
+
+def test_rows_that_went_to_another_patient_are_changed(gate):
+    roles = {"id": "id", "patient": "mrn"}
+    before = cohort(1).assign(mrn=lambda frame: "P" + (frame["id"] // 2).astype(str))
+    baseline = stored(gate(before, COLUMNS, schema=roles))
+    after = before.assign(mrn=before["mrn"].mask(before["id"] < 40, "Q" + before["mrn"]))
+    checked = gate(after, COLUMNS, schema=roles, baseline=baseline)
+    assert checked.evidence.baseline.cells_changed == 40
+    assert checked.findings["cells-changed:mrn"].count == 40
+    assert gate(before[::-1], COLUMNS, schema=roles, baseline=baseline).evidence.baseline.cells_changed == 0
+
+
+def test_a_value_out_of_range_that_was_taken_out_is_mended(gate):
+    before = cohort(1)
+    baseline = stored(gate(before.assign(crea=before["crea"].mask(before["id"] < 2, -5)), COLUMNS, schema={"id": "id"}))
+    after = before.assign(crea=before["crea"].mask(before["id"] < 2))
+    assert gate(after, COLUMNS, schema={"id": "id"}, baseline=baseline).findings["cells-mended:crea"].count == 2

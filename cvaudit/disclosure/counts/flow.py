@@ -142,14 +142,15 @@ def _add_extract(
     table.split(rows, [*strata.values(), unknown])
 
     left_out = table.split(rows, [table.places[*_place(name), "n"] for name in cohorts])
-    left_out_strata = []
+    left_out_strata = {}
     for key, cell in strata.items():
         table.put((*at, "outcome_counts", key), cell, Worth.DETAIL)
         analysed = [_analysed_stratum(table, results, name, key) for name in cohorts if name in lines]
         rest = left_out.having(0, (outcome, key)) if left_out else None
-        left_out_strata.append(table.split(cell, analysed, rest))
+        if not_analysed := table.split(cell, analysed, rest):
+            left_out_strata[key] = not_analysed
     if left_out:
-        table.split(left_out, [*filter(None, left_out_strata), unknown])
+        table.split(left_out, [*left_out_strata.values(), unknown])
 
     if gate.patients is not None:
         patients = table.put((*at, "patients"), _people_in(table, rows, gate.patients), Worth.DETAIL)
@@ -161,9 +162,35 @@ def _add_extract(
         described = [lines[cohort][name] for cohort in cohorts if name in lines.get(cohort, {})]
         if described:
             _add_analysed_gaps(table, (*at, "columns", name), described, _blanks_implausible(results, name), left_out)
+    for name in _columns_needed_to_stay(results, gate, cohorts):
+        _add_left_out_with_value(table, (*at, "columns", name), left_out_strata)
     if outcome in gate.columns:
         table.split(unknown, [table.places[*at, "columns", outcome, key] for key in ("missing", "unreadable")])
     return rows
+
+
+def _columns_needed_to_stay(results: Results, gate: Gate, cohorts: list[str]) -> list[str]:
+    """Those of an extract for which a reader may know that every row with a gap was left out."""
+    steps = [step for name in cohorts for step in summary_of(results, name).exclusions]
+    if results.flow and MAIN in cohorts:
+        steps += results.flow.exclusions
+    predictors = [use.name for use in results.model.predictors] if results.model else []
+    needed = set()
+    for step in steps:
+        if step.removed and step.kind == "eligibility":
+            needed.update(step.gaps_in)
+            needed.update(name for name in gate.columns if name in step.reason)  # version 1 has no `gaps_in`
+        elif step.removed and step.kind == "incomplete":
+            needed.update(predictors)
+    return [name for name in gate.columns if name in needed]
+
+
+def _add_left_out_with_value(table: CountTable, column_at: Path, left_out_strata: dict[str, Cell]) -> None:
+    """Those left out with an outcome, less the column's gaps with it, were left out for another reason."""
+    for key, left_out in left_out_strata.items():
+        gaps = table.places.get((*column_at, "missing_by_outcome", key))
+        if gaps and 0 < gaps.size <= left_out.size:
+            table.split(left_out, [gaps])
 
 
 def _analysed_stratum(table: CountTable, results: Results, name: str, key: str) -> Cell:

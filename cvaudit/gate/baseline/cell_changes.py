@@ -29,7 +29,7 @@ class CellChanges:
 
     recorded: int = 0  # cells that had a usable value in the baseline
     changed: int = 0  # of those, the cells that now have another value, or none
-    mended: int = 0  # cells that were blank, unreadable or out of range, and now hold a value that is none of these
+    mended: int = 0  # cells that had no usable value and now have one, or were out of range and are now blank
     moves: Counter[tuple[int, int]] = field(default_factory=Counter)  # rows by their level then and now
     ratios: Floats = field(default_factory=lambda: np.empty(0))  # new over old, for a sample of the changed numbers
 
@@ -69,8 +69,9 @@ def compare_cells(
 
     was_usable = ~np.isnan(old) & ~outside(old, column)
     is_usable = ~np.isnan(new) & ~outside(new, column)
+    is_blanked = ~was_usable & ~np.isnan(old) & np.isnan(new)  # a value out of range was taken out
     changed = np.flatnonzero(differs & was_usable)
-    mended = np.flatnonzero(differs & ~was_usable & is_usable)
+    mended = np.flatnonzero((differs & ~was_usable & is_usable) | is_blanked)
     for places, change in ((changed, "changed"), (mended, "filled in or corrected")):
         at = rows[places]
         if len(at):

@@ -20,6 +20,7 @@ from cvaudit.gate.baseline.units import changed_unit
 from cvaudit.gate.findings import Observations
 from cvaudit.gate.profile.column import ColumnProfile
 from cvaudit.gate.profile.scan import RowFiles
+from cvaudit.gate.profile.stored_cells import undeclared_patient
 from cvaudit.gate.quality import distribution
 from cvaudit.study.spelling import name_key
 from cvaudit.workers import Workers
@@ -68,6 +69,7 @@ def compare(
             flagged=any(each.severity != "note" for each in own),
         )
     if matched:
+        findings += _changed_patients(matched, seen)
         findings += added_rows.faults_of_added_rows(matched.added, seen, found)
 
     changes = matched.changes.values() if matched else ()
@@ -81,6 +83,14 @@ def compare(
         columns=column_shifts,
     )
     return Compared(evidence, findings, matched.queries if matched else 0)
+
+
+def _changed_patients(matched: Matched, seen: Observations) -> Iterator[Finding]:
+    for name in undeclared_patient(seen.schema, seen.layout):
+        if name in matched.changes:
+            yield from mended_cells(name, matched.changes[name])
+            if changed := changed_cells(name, matched.changes[name]):
+                yield changed
 
 
 def _columns(baseline: Baseline, seen: Observations, matched: Matched | None) -> Iterator[_ColumnThenAndNow]:

@@ -20,7 +20,7 @@ from cvaudit.gate.profile.ids import id_keys
 from cvaudit.gate.profile.piece import Job, examine_piece
 from cvaudit.gate.profile.repeats import STRATUM_BITS
 from cvaudit.gate.profile.scan import Origin, Scan, jobs
-from cvaudit.gate.profile.stored_cells import StoredCells
+from cvaudit.gate.profile.stored_cells import StoredCells, with_patient
 from cvaudit.gate.profile.table import TableProfile
 from cvaudit.gate.queries import BlockQueries, query_list
 from cvaudit.study.spelling import name_key
@@ -76,7 +76,8 @@ class _Earlier:
         rows, stored_rows = _pairs(keys, is_known & ~among(keys, instructions.repeated_ids), self.ids)
         stored_names = {name_key(name): name for name in cells.meanings}
         changes = {}
-        for name, parsed in parse_block(block, job.layout, instructions.request, instructions.conventions).items():
+        declared = parse_block(block, job.layout, instructions.request, instructions.conventions)
+        for name, parsed in with_patient(declared, block, job.layout, instructions.schema).items():
             stored = stored_names.get(name_key(name))
             if stored is not None and is_comparable(cells.meanings[stored], parsed.column):
                 then = cells.meanings[stored]

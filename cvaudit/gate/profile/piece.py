@@ -30,7 +30,7 @@ from cvaudit.gate.profile.groups import count_by_group
 from cvaudit.gate.profile.ids import examine_ids
 from cvaudit.gate.profile.instructions import Instructions
 from cvaudit.gate.profile.patterns import Patterns
-from cvaudit.gate.profile.stored_cells import StoredPiece
+from cvaudit.gate.profile.stored_cells import StoredPiece, with_patient
 from cvaudit.gate.profile.strata import Counts, RowStrata
 from cvaudit.gate.profile.table import TableProfile
 from cvaudit.gate.queries import BlockQueries
@@ -119,6 +119,9 @@ def _examine_block(job: Job, block: Block) -> PieceResult:
         identifier_clues=_identifier_clues(schema, block, layout),
         coincidence=coincidence(block, layout),
     )
+    cells = None
+    if instructions.keep_cells:
+        cells = StoredPiece.of(ids.id_keys, ids.has_id, with_patient(parsed, block, layout, schema))
     return PieceResult(
         profile,
         block.records,
@@ -127,7 +130,7 @@ def _examine_block(job: Job, block: Block) -> PieceResult:
         patient_keys=np.sort(ids.patient_keys),
         row_keys=np.sort(row_keys),
         rows=_checked_rows(job, block, parsed, failures, strays) if instructions.keep_rows else None,
-        cells=StoredPiece.of(ids.id_keys, ids.has_id, parsed) if instructions.keep_cells else None,
+        cells=cells,
     )
 
 

@@ -138,9 +138,11 @@ def _cells_file(path: Path, extract: Extract, instructions: Instructions) -> Ite
     if not instructions.keep_cells:
         yield None
         return
-    present = locate_columns(extract.tables[0].header, instructions.request).columns
+    schema = instructions.schema
+    layout = locate_columns(extract.tables[0].header, instructions.request)
+    declared = {name: schema.columns[name] for name in layout.columns}
     with path.open("wb") as file:
-        stored_cells.write_header(file, {name: instructions.schema.columns[name] for name in present})
+        stored_cells.write_header(file, declared | stored_cells.undeclared_patient(schema, layout))
         yield file
 
 

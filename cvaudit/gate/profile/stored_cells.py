@@ -13,10 +13,12 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from cvaudit.arrays import Floats, Mask
-from cvaudit.extract.cells import Positions, trimmed
+from cvaudit.extract.cells import Block, Positions, trimmed
 from cvaudit.extract.fingerprints import Keys, text_keys
-from cvaudit.extract.parsing.values import ParsedColumn
+from cvaudit.extract.header import ColumnPositions
+from cvaudit.extract.parsing.values import ParsedColumn, parse
 from cvaudit.study.column import Column
+from cvaudit.study.table_schema import TableSchema
 
 VERSION = 2  # version 1 gave every column codes, and is read in the same way
 _BITS_BEYOND_A_FLOAT = np.uint64(11)  # of a fingerprint's 64
@@ -56,6 +58,24 @@ class StoredPiece:
             else:
                 columns.append(StoredColumn(values, cells.narrow_codes[rows]))
         return cls(keys, columns)
+
+
+def undeclared_patient(schema: TableSchema, layout: ColumnPositions) -> dict[str, Column]:
+    """The `patient` column is kept as a text, unless it is the id or is among the declared columns."""
+    if not schema.patient or layout.patient in (None, layout.id, *layout.columns.values()):
+        return {}
+    return {schema.patient: Column(type="text")}
+
+
+def with_patient(
+    parsed: dict[str, ParsedColumn], block: Block, layout: ColumnPositions, schema: TableSchema
+) -> dict[str, ParsedColumn]:
+    """The columns to keep, or to compare. A bad join gives rows to other patients, and may change nothing else."""
+    columns = dict(parsed)
+    if layout.patient is not None:
+        for name, column in undeclared_patient(schema, layout).items():
+            columns[name] = parse(block.columns[layout.patient], column, schema.missing)
+    return columns
 
 
 def comparable_values(parsed: ParsedColumn) -> Floats:

@@ -39,7 +39,7 @@ def paired(results: Results, title: str, number: int) -> Table:
         "The difference is the model less the comparator. The better of the two is the one nearer the ideal value, or "
         "with the higher net benefit.",
         "In the evaluation cohort the comparator's figures are corrected for optimism." if is_corrected_alone else "",
-        f"Left out, as {why_empty}: {how_many(empty, 'row')}." if empty else "",
+        f"Left out, as {why_empty}: {how_many(empty, 'line')}." if empty else "",
         why_absent(estimates),
     )
     header = row("Measure", "Ideal", "Model", "Comparator", "Difference")

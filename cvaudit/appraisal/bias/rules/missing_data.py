@@ -32,9 +32,9 @@ def _shares_lost(case: Case) -> list[float]:
 
 
 def _unusable(exclusions: Iterable[Exclusion]) -> int:
-    """The rows without an outcome, with an undefined derived predictor, or left out for a gap."""
+    """The rows without an outcome, with an undefined derived predictor, or left out for a gap, by eligibility too."""
     kinds = ("no-outcome", "undefined", "incomplete")
-    return sum(exclusion.removed or 0 for exclusion in exclusions if exclusion.kind in kinds)
+    return sum(step.removed or 0 for step in exclusions if step.kind in kinds or step.gaps_in)
 
 
 def _share_lost(lost: int, kept: int | None) -> float:
