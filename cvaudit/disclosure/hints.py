@@ -8,6 +8,7 @@ from collections.abc import Iterator, Set
 from cvaudit.disclosure.counts.cells import RECORDED, Cell, CountTable
 from cvaudit.disclosure.counts.people import People
 from cvaudit.disclosure.counts.scores import site_column
+from cvaudit.disclosure.monitoring import hints_on_repeats
 from cvaudit.evidence.base import NOT_RECORDED
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.words import listed
@@ -23,6 +24,8 @@ _AFTERWARDS = (
 
 
 def hints(results: Results, table: CountTable, hidden: Set[Cell], people: People) -> tuple[str, ...]:
+    if results.monitoring:
+        return hints_on_repeats(table, hidden, people)
     found: list[str] = []
     for column in _groupings(results):
         counts = _counts_by_level(table, column, studied_outcome(results.gate).column)

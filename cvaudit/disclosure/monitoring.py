@@ -1,9 +1,12 @@
 """Reworks a monitoring report, whose months may hold very few patients."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 from cvaudit.disclosure import performance
 from cvaudit.disclosure.context import HIDDEN_ESTIMATE, Context, Fields
+from cvaudit.disclosure.counts.cells import Cell, CountTable
+from cvaudit.disclosure.counts.people import People
 from cvaudit.evidence.monitoring import TOLERATED_PENDING, Alarm, Completeness, Monitoring, Month, Watched
 
 _COUNTS = ("n", "events", "non_events", "pending")
@@ -56,3 +59,20 @@ def alarms(monitoring: Monitoring, context: Context) -> Fields:
 
 def alarm(sounded: Alarm, context: Context) -> Fields:
     return {"message": sounded.summary}
+
+
+def hints_on_repeats(table: CountTable, hidden: Set[Cell], people: People) -> tuple[str, ...]:
+    """Says why counts above the threshold were taken for small ones. It is for the terminal alone."""
+    hidden_in_print = [cell for cell in table.worth if cell in hidden]
+    if not any(cell.size > people.threshold and people.is_small(cell) for cell in hidden_in_print):
+        return ()
+    most_rows = people.most_rows(people.threshold)
+    cause = (
+        f"Hint: counts of up to {most_rows:,} rows are hidden. Some patients have several rows, and monitoring does "
+        f"not count the people in each month or group, so that many rows could belong to {people.threshold} people."
+    )
+    remedy = (
+        "An extract with one row for each patient would show more. To monitor one instead, do not send this pack, and "
+        "release the new report with --ignore-pack and this release's line in 'cvaudit log'."
+    )
+    return (f"{cause} {remedy}",)

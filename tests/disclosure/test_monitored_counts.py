@@ -162,3 +162,25 @@ def test_two_packs_do_not_count_the_few_outcomes_that_came_in_between(binary):
     earlier = EarlierPack(3, "0002-monitor", first, THRESHOLD, set(protection(first, THRESHOLD).hidden))
     month = protection(second, THRESHOLD, earlier=[earlier]).results.monitoring.periods[1]
     assert None in (month.n, month.pending)
+
+
+TWO_SMALL_MONTHS = [(9, 180, 0), (7, 250, 0), (14, 210, 0), (27, 230, 0)]
+
+
+def test_two_small_months_that_cover_each_other_cost_no_other_month(binary):
+    made = protection(with_months(binary.results, TWO_SMALL_MONTHS), THRESHOLD)
+    assert [month.events for month in made.results.monitoring.periods] == [None, None, 14, 27]
+    assert not made.hints
+
+
+def test_a_hint_says_why_repeated_patients_hide_larger_counts(tmp_path):
+    earlier = patients(600, seed=1)
+    run = run_on(tmp_path, earlier.assign(person="P" + earlier.stay), {"patient": "person"})
+    later = patients(900, seed=2, first_id=10_000, days=120)
+    three_rows_each = [f"Q{row // 3}" for row in later.index]
+    results = watch(run, later.assign(person=three_rows_each)).results
+    made = protection(with_months(results, TWO_SMALL_MONTHS), THRESHOLD)
+    assert [month.events for month in made.results.monitoring.periods] == [None] * 4
+    (hint,) = made.hints
+    assert "up to 30 rows" in hint and "one row for each patient" in hint
+    assert "up to 30" not in made.results.to_json()
