@@ -14,6 +14,9 @@ _COUNTS = ("n", "events", "non_events", "pending")
 # A month is measured only if few of it are pending. With this many times a small count, that says nothing.
 _ROWS_FOR_EACH_PENDING = 1 / TOLERATED_PENDING
 
+# Far less than this share pending leaves a month open, so to call such a month open sets no close bound.
+_PLAINLY_OPEN_SHARE = 0.5
+
 
 def watched(scores: Watched, context: Context) -> Fields:
     if not context.hides(*_COUNTS):
@@ -21,6 +24,9 @@ def watched(scores: Watched, context: Context) -> Fields:
         return performance.measures(scores, context) | {"mean_risk": mean_risk}
     if isinstance(scores, Month) and _completeness_could_tell(scores, context):
         return {**dict.fromkeys(scores.estimates, HIDDEN_ESTIMATE), "decimals": {}, "mean_risk": None}
+    if isinstance(scores, Month) and scores.completeness is Completeness.OPEN:
+        # Nothing was measured, so each estimate holds only the reason.
+        return {**scores.estimates, "decimals": {}, "mean_risk": None}
     # The measures are of the known outcomes, whose number is hidden if any of these counts is.
     as_if_hidden = replace(context, hidden={*context.hidden, context.places[*context.path, "events"]})
     return performance.measures(scores, as_if_hidden) | {"mean_risk": None}
@@ -35,9 +41,17 @@ def _completeness_could_tell(scores: Month, context: Context) -> bool:
     """Whether a month was measured sets a bound on its share pending."""
     if scores.completeness is Completeness.COMPLETE and not context.hides("pending"):
         return False
+    if scores.completeness is Completeness.OPEN:
+        return context.hides("n", "pending") and not _is_plainly_open(scores, context)
     small = context.people.most_rows(context.policy.threshold)
     is_large = (scores.n or 0) > _ROWS_FOR_EACH_PENDING * small
     return not (is_large and scores.completeness is Completeness.PROVISIONAL)
+
+
+def _is_plainly_open(scores: Month, context: Context) -> bool:
+    if context.is_small("n", "pending"):
+        return False
+    return (scores.pending or 0) > _PLAINLY_OPEN_SHARE * (scores.n or 0)
 
 
 def alarms(monitoring: Monitoring, context: Context) -> Fields:

@@ -183,4 +183,27 @@ def test_a_hint_says_why_repeated_patients_hide_larger_counts(tmp_path):
     assert [month.events for month in made.results.monitoring.periods] == [None] * 4
     (hint,) = made.hints
     assert "up to 30 rows" in hint and "one row for each patient" in hint
-    assert "up to 30" not in made.results.to_json()
+    assert b"up to 30" not in made.results.to_json()
+
+
+def test_a_month_that_is_mostly_pending_still_reads_not_yet_measured(binary, tmp_path):
+    *_, last_month, _ = table_of_months(binary, tmp_path / "pack")
+    assert "not yet measured" in last_month["Month"]
+    assert (last_month["Events"], last_month["Pending"], last_month["AUC"]) == ("hidden", "hidden", "–")
+    shown = protection(binary.results, THRESHOLD).results.monitoring
+    assert shown.open_months == binary.results.monitoring.open_months
+    assert shown.periods[-1].auc.reason == "too many outcomes are pending"
+
+
+@pytest.mark.parametrize(
+    ("counts", "is_said"),
+    [
+        pytest.param((4, 80, 30), True, id="rows and pending are shown"),
+        pytest.param((20, 80, 6), False, id="few are pending"),
+        pytest.param((1, 1, 7), False, id="the month is small"),
+    ],
+)
+def test_a_month_is_called_open_only_where_that_bounds_no_hidden_count(binary, counts, is_said):
+    results = with_months(binary.results, [(40, 90, 0), (5, 70, 0), (30, 60, 40), counts])
+    month = protection(results, THRESHOLD).results.monitoring.periods[-1]
+    assert month.completeness is (Completeness.OPEN if is_said else None)
