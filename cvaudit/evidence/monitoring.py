@@ -1,5 +1,6 @@
 """How a run's model fared on later patients, month by month."""
 
+from collections import Counter
 from enum import StrEnum
 from operator import not_
 from typing import Annotated
@@ -31,7 +32,7 @@ class AlarmCode(StrEnum):
 class Completeness(StrEnum):
     """How far a month's outcomes are known."""
 
-    EMPTY = "empty"  # it has no patient
+    EMPTY = "empty"  # it has no row, or every one was left out
     OPEN = "open"  # so many are pending that the known ones would mislead, and nothing is measured
     PROVISIONAL = "provisional"  # a few are pending, and the measures leave them out
     COMPLETE = "complete"
@@ -68,7 +69,7 @@ class ChartPoint(Evidence):
 
 
 class ColumnMix(Evidence):
-    """One input of the model, in some rows of an extract."""
+    """An input of the model or a column that eligibility reads, in some rows of an extract."""
 
     rows: Exact[int]
     missing: Exact[int]
@@ -81,6 +82,7 @@ class Month(Watched):
     period: Shown[str]  # such as 2025-10
     completeness: Annotated[Shown[Completeness | None], Reworked("month")]  # None only where a pack hides it
     left_out: Withheld[int | None] = None  # rows of this month that are not in `n`
+    left_out_by_reason: Withheld[dict[str, int]] = {}
     # A CUSUM rests on the last few days before its peak, and so can tell of one patient.
     charts: Withheld[dict[str, ChartPoint]] = {}  # by the code of its alarm
     columns: Withheld[dict[str, ColumnMix]] = {}
@@ -128,7 +130,9 @@ class Monitoring(Evidence):
     development: Part[Watched]
     development_groups: Withheld[dict[str, dict[str, Measures]]] = {}
     columns_before: Withheld[dict[str, ColumnMix]] = {}  # in the run's extract
-    columns: Withheld[dict[str, ColumnMix]] = {}  # in the later one
+    columns: Withheld[dict[str, ColumnMix]] = {}  # the model's inputs, in the later one
+    eligibility_columns: Withheld[dict[str, ColumnMix]] = {}  # likewise, of the columns named next
+    only_for_eligibility: Shown[tuple[str, ...]] = ()  # watched columns that are no input of the model
 
     # What the limits allow for.
     model_error: Withheld[float | None] = None  # the standard error of the log of the model's mean risk
@@ -148,4 +152,20 @@ class Monitoring(Evidence):
 
     @property
     def empty_months(self) -> list[str]:
-        return [month.period for month in self.periods if month.completeness is Completeness.EMPTY]
+        """Those that have no row. A pack cannot tell them from those whose rows were all left out, and gives both."""
+        return [
+            month.period for month in self.periods if month.completeness is Completeness.EMPTY and not month.left_out
+        ]
+
+    @property
+    def left_out_months(self) -> list[Month]:
+        """Those that have rows, of which none was monitored."""
+        return [month for month in self.periods if month.completeness is Completeness.EMPTY and month.left_out]
+
+    @property
+    def reasons_in_left_out_months(self) -> dict[str, int]:
+        """The rows under each, the commonest first."""
+        rows: Counter[str] = Counter()
+        for month in self.left_out_months:
+            rows.update(month.left_out_by_reason)
+        return dict(rows.most_common())

@@ -9,7 +9,7 @@ from cvaudit.evidence.base import FEWEST_ROWS_SHOWN, Estimate
 from cvaudit.monitoring.patients import Patients
 from cvaudit.validation.scored import FEWEST_ROWS, Scored
 
-NO_PATIENTS = "there are no patients"
+NO_PATIENTS = "no patient was monitored"
 TOO_MANY_PENDING = "too many outcomes are pending"
 TOO_FEW = "there are too few patients"
 

@@ -38,6 +38,11 @@ class Sieve:
             self.left_out[reason] = newly | self.left_out.get(reason, False)
             self.is_kept = self.is_kept & ~newly
 
+    def dates_left_out(self, dates: np.ndarray) -> dict[str, np.ndarray]:
+        """By reason, of the rows that have one."""
+        is_dated = ~np.isnat(dates)
+        return {reason: dates[rows & is_dated] for reason, rows in self.left_out.items()}
+
 
 def later_rows(sieve: Sieve, dates: np.ndarray, in_development: Mask) -> Mask:
     """Those that have a month and are new to the model. Case mix is judged on all of them, as it was at the gate."""

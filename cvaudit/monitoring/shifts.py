@@ -1,6 +1,6 @@
 """Case mix and missingness against the run's extract, judged by the gate's own shifts.
 
-The gate compares one extract with another, once. Here every input is compared every month, on few rows, and a patient
+The gate compares one extract with another, once. Here every column is compared every month, on few rows, and a patient
 may come twice. So a shift that the gate finds must also pass an exact test that allows for all three.
 """
 
@@ -19,15 +19,15 @@ from cvaudit.gate.baseline.shifts import shifted_distribution, shifted_missingne
 from cvaudit.monitoring.cusum import MONTHS_IN_YEAR
 from cvaudit.stats.counts import fisher_p
 
-FALSE_ALARMS = 0.01  # in a year, shared among all months, inputs and tests
-TESTS_OF_AN_INPUT = 2  # its gaps, and its distribution
+FALSE_ALARMS = 0.01  # in a year, shared among all months, columns and tests
+TESTS_OF_A_COLUMN = 2  # its gaps, and its distribution
 
 _UNUSABLE = -1  # in place of a bin: the value is missing or implausible
 
 
 @dataclass(frozen=True)
 class Strictness:
-    p: float  # below which one input's shift in one month is beyond chance
+    p: float  # below which one column's shift in one month is beyond chance
     rows_alike_before: float  # how many rows count as one, since they are of one patient
     rows_alike_now: float
 
@@ -41,8 +41,8 @@ class Strictness:
         return False
 
 
-class Input:
-    """One input of the model, with its later values put in the bins or levels that the run's gate counted."""
+class WatchedColumn:
+    """A column's later values, put in the bins or levels that the run's gate counted. Text and dates have neither."""
 
     def __init__(self, name: str, gate: Gate, later: Cohort) -> None:
         self.name = name
@@ -92,6 +92,8 @@ class Input:
                 yield _alarm(AlarmCode.MISSING_SHIFT, found, period)
 
         counts = self._counts(rows)
+        if not counts.any():
+            return
         for found in shifted_distribution(self.name, self.before, self._distribution(counts)):
             before = self._compared(self.counts_before)
             if strictness.is_beyond_chance(before, self.counts_before.sum(), self._compared(counts), counts.sum()):
@@ -111,9 +113,11 @@ class Input:
         return Distribution(levels=dict(zip(self.before.levels, counts.tolist(), strict=True)))
 
 
-def shift_alarms(inputs: list[Input], gate: Gate, people: Indices, months: dict[str, Indices]) -> Iterator[Alarm]:
+def shift_alarms(
+    columns: list[WatchedColumn], gate: Gate, people: Indices, months: dict[str, Indices]
+) -> Iterator[Alarm]:
     """`people` and `months` are those of the later rows. A patient's rows are taken to be copies of each other."""
-    p = FALSE_ALARMS / (MONTHS_IN_YEAR * TESTS_OF_AN_INPUT * max(len(inputs), 1))
+    p = FALSE_ALARMS / (MONTHS_IN_YEAR * TESTS_OF_A_COLUMN * max(len(columns), 1))
     # The run kept only the mean number of rows for each patient. This is what it gives if returns come at random.
     mean_rows = (gate.rows or 0) / gate.patients if gate.patients else 1
     rows_alike_before = max(2 * mean_rows - 1, _rows_alike(people)) if mean_rows > 1 else 1
@@ -121,7 +125,7 @@ def shift_alarms(inputs: list[Input], gate: Gate, people: Indices, months: dict[
         if not len(rows):
             continue
         strictness = Strictness(p, rows_alike_before, _rows_alike(people[rows]))
-        for each in inputs:
+        for each in columns:
             yield from each.alarms(rows, period, strictness)
 
 

@@ -1,7 +1,7 @@
 """Puts a later extract's months, groups and alarms together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cvaudit.monitoring.measuring import Measurer
 from cvaudit.monitoring.months import Calendar
 from cvaudit.monitoring.patients import Patients
 from cvaudit.monitoring.pending import Outcomes
-from cvaudit.monitoring.shifts import Input, shift_alarms
+from cvaudit.monitoring.shifts import WatchedColumn, shift_alarms
 from cvaudit.stats.repeated_rows import design_effect
 
 Groups = dict[str, dict[str, Mask]]  # column → level → the monitored rows that have it
@@ -31,13 +31,15 @@ class LaterRows:
 
     cohort: Cohort
     dates: np.ndarray
+    # By reason, the dates of all the rows that are not monitored. The run's own patients are among them.
+    left_out_dates: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 class Watch:
     def __init__(
-        self, patients: Patients, later: LaterRows, baseline: Gate, inputs: list[str], model_error: float
+        self, patients: Patients, later: LaterRows, baseline: Gate, columns: list[str], model_error: float
     ) -> None:
-        """`baseline` is the run's gate, and `inputs` are the columns whose shifts are looked for."""
+        """`baseline` is the run's gate, and `columns` are those whose shifts are looked for."""
         self.patients = patients
         self.later = later
         self.baseline = baseline
@@ -47,7 +49,8 @@ class Watch:
         self.outcomes = Outcomes.of(patients, self.months)
         self.completeness = self.outcomes.completeness
         self.measurer = Measurer(patients, self.outcomes.is_pending)
-        self.inputs = [Input(name, baseline, later.cohort) for name in inputs]
+        self.left_out_months = {reason: self.calendar.numbers(dates) for reason, dates in later.left_out_dates.items()}
+        self.columns = {name: WatchedColumn(name, baseline, later.cohort) for name in columns}
         self.dispersion = self._dispersion()
         self.charts = self._charts(model_error)
 
@@ -59,7 +62,7 @@ class Watch:
                 found.append(Alarm(code=code, period=names[month], message=_SUMMARIES[code], summary=_SUMMARIES[code]))
         found += self._changes(groups, reference)
         months = dict(zip(names, self.later_months, strict=True))
-        found += shift_alarms(self.inputs, self.baseline, self.later.cohort.people, months)
+        found += shift_alarms(list(self.columns.values()), self.baseline, self.later.cohort.people, months)
         return tuple(sorted(found, key=lambda alarm: str(alarm.period)))
 
     def periods(self, groups: Groups) -> tuple[Month, ...]:
@@ -101,15 +104,22 @@ class Watch:
         points = {}
         for code, chart in self.charts.items():
             points[code.value] = ChartPoint(peak=chart.peaks[number], limit=chart.limits[number])
+        left_out = self._left_out(number)
         return Month(
             period=self.calendar.names[number],
             completeness=self.completeness[number],
-            left_out=len(later_rows) - len(rows),
+            left_out=sum(left_out.values()),
+            left_out_by_reason=left_out,
             charts=points,
-            columns={each.name: each.mix(later_rows) for each in self.inputs},
+            columns={name: column.mix(later_rows) for name, column in self.columns.items()},
             groups=self.by_group(rows, groups, is_open, only="oe"),
             **self.measurer.fields(rows, is_open),
         )
+
+    def _left_out(self, number: int) -> dict[str, int]:
+        """A month's rows under each reason that it has."""
+        rows = {reason: int((months == number).sum()) for reason, months in self.left_out_months.items()}
+        return {reason: count for reason, count in rows.items() if count}
 
     def _dispersion(self) -> float:
         """How many times the variance of a count of events exceeds that of independent, uncensored patients."""

@@ -23,6 +23,8 @@ def monitoring_lines(monitoring: Monitoring, approval: ApprovalScope | None) -> 
         yield "Patients of the development data were looked for by row id alone. Name its extract with --development."
     if monitoring.empty_months:
         yield f"No patients in {listed(monitoring.empty_months)}."
+    if monitoring.left_out_months:
+        yield _left_out_months(monitoring)
     if monitoring.open_months:
         yield f"Too many outcomes are pending to measure {listed(monitoring.open_months)}."
     if monitoring.overall.n:
@@ -33,6 +35,14 @@ def monitoring_lines(monitoring: Monitoring, approval: ApprovalScope | None) -> 
         yield "No alarm."
     if approval:
         yield from unapproved_lines(approval.unapproved_uses)
+
+
+def _left_out_months(monitoring: Monitoring) -> str:
+    months = listed(month.period for month in monitoring.left_out_months)
+    sentences = [f"Every row of {months} was left out."]
+    for reason, rows in monitoring.reasons_in_left_out_months.items():
+        sentences.append(f"{reason} ({numbers.counted(rows, 'row')}).")
+    return " ".join(sentences)
 
 
 def unapproved_lines(uses: Iterable[UnapprovedUse]) -> list[str]:

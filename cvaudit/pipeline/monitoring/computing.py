@@ -18,6 +18,7 @@ from cvaudit.evidence.results import Results
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.sources import Source
 from cvaudit.monitoring import development
+from cvaudit.monitoring.eligibility import watched_for_eligibility
 from cvaudit.monitoring.months import Calendar
 from cvaudit.monitoring.patients import Patients, Sieve, later_rows, scored_patients, with_unreachable_values_flagged
 from cvaudit.monitoring.watch import Groups, LaterRows, Watch
@@ -94,14 +95,17 @@ def _monitoring(
     sieve = Sieve(len(cohort))
     is_later = later_rows(sieve, dates, seen.rows)
     flagged = with_unreachable_values_flagged(cohort, unreachable(saved, cohort.values))
-    patients = scored_patients(sieve, flagged, dates, request.run.study.primary.eligibility, saved)
+    eligibility = request.run.study.primary.eligibility
+    patients = scored_patients(sieve, flagged, dates, eligibility, saved)
     _require_patients(sieve, dates[is_later], by)
     _list_left_out(attempt, sieve)
 
     inputs = [spec.name for spec in saved.raw_inputs if spec.name in run.gate.columns]
-    later = LaterRows(cohort.where(is_later), dates[is_later])
+    later = LaterRows(cohort.where(is_later), dates[is_later], sieve.dates_left_out(dates))
+    for_eligibility = watched_for_eligibility(eligibility, later.cohort, later.dates, by)
+    only_for_eligibility = [name for name in for_eligibility if name in run.gate.columns and name not in inputs]
     model_error = development.model_error(run)
-    watch = Watch(patients, later, run.gate, inputs, model_error)
+    watch = Watch(patients, later, run.gate, inputs + only_for_eligibility, model_error)
     by_column = _groups(request.run, saved, patients, earlier)
     measured = watch.measured_rows()
     every_later_row = np.arange(len(later.cohort))
@@ -124,8 +128,10 @@ def _monitoring(
         development_label=run.set_label(development.reference_set(run)),
         development=development.reference(run),
         development_groups=development.own_scores(run).subgroups,
-        columns_before={each.name: each.mix_before for each in watch.inputs},
-        columns={each.name: each.mix(every_later_row) for each in watch.inputs},
+        columns_before={name: column.mix_before for name, column in watch.columns.items()},
+        columns={name: watch.columns[name].mix(every_later_row) for name in inputs},
+        eligibility_columns={name: watch.columns[name].mix(every_later_row) for name in only_for_eligibility},
+        only_for_eligibility=tuple(only_for_eligibility),
         model_error=model_error,
         dispersion=watch.dispersion,
     )

@@ -31,6 +31,8 @@ def monitoring(results: Results) -> Iterator[Quantity]:
     yield at.number("dispersion", "Rise in variance from repeats and censoring", watched.dispersion, decimals(2))
     for index, step in enumerate(watched.left_out):
         yield at.under("left_out", index).count("rows", step.reason, step.rows)
+    for reason, rows in watched.reasons_in_left_out_months.items():
+        yield at.under("left_out_months").count(reason, f"{reason}, in the months with no row monitored", rows)
     for index, month in enumerate(watched.periods):
         yield from _month(at.under("periods", index, group=month.period), month, measures)
     for index, alarm in enumerate(watched.alarms):
@@ -46,6 +48,7 @@ def monitoring(results: Results) -> Iterator[Quantity]:
             within = at.under("development_groups", column, level, cohort=EARLIER, group=f"{column}: {level}")
             yield from scored(within, scores, measures)
     yield from _columns(at.under("columns"), watched.columns)
+    yield from _columns(at.under("eligibility_columns"), watched.eligibility_columns)
     yield from _columns(at.under("columns_before", cohort=EARLIER), watched.columns_before)
 
 

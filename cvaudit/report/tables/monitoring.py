@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cvaudit.evidence.monitoring import Completeness, Monitoring
+from cvaudit.evidence.monitoring import ColumnMix, Completeness, Monitoring, Month
 from cvaudit.evidence.results import Results
 from cvaudit.outcomes.kinds import studied_outcome
 from cvaudit.quantities.catalogue import Branch
@@ -15,7 +15,6 @@ _MOST_LEVELS = 6  # of one input, in the table of case mix
 _AT_FIRST = "“At first” gives the run's own observed ÷ expected and AUC, not corrected for optimism."
 
 _REMARKS = {
-    Completeness.EMPTY: "no patients",
     Completeness.OPEN: "not yet measured",
     Completeness.PROVISIONAL: "provisional",
 }
@@ -25,7 +24,7 @@ def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     alarmed = {alarm.period for alarm in monitoring.alarms}
     rows = [row("Development", *_cells(results, at.under("development")))]
     for index, month in enumerate(monitoring.periods):
-        remark = _REMARKS.get(month.completeness, "") if month.completeness else ""
+        remark = _remark(month)
         name = Cell(month.period, remark)
         if month.period in alarmed:
             name = Cell(month.period, f"alarm, {remark}" if remark else "alarm", mark="bad")
@@ -68,12 +67,12 @@ def groups(results: Results, monitoring: Monitoring, at: Branch) -> Table:
 def case_mix(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     rows = []
     for name, mix in monitoring.columns.items():
-        before = at.under("columns_before", name)
-        now = at.under("columns", name)
-        typical = [_typical(before, monitoring.columns_before[name].levels), _typical(now, mix.levels)]
-        missing = [before["missing_share"].text, now["missing_share"].text]
-        rows.append(row(results.gate.columns[name].label, *typical, now["distance"].text, *missing))
-    header = row("Input", "Development", "Later", "Shift, in points", "Missing in development", "Missing later")
+        rows.append(_mix_row(results, monitoring, name, mix, at, "columns"))
+    if monitoring.eligibility_columns:
+        rows.append(band("Read only to judge eligibility"))
+    for name, mix in monitoring.eligibility_columns.items():
+        rows.append(_mix_row(results, monitoring, name, mix, at, "eligibility_columns"))
+    header = row("Column", "Development", "Later", "Shift, in points", "Missing in development", "Missing later")
     notes = (
         "A number is given by its median, and a category by its shares. The shift is the largest gap between the two "
         "extracts' shares, cumulative for a number. Both extracts are described before eligibility is applied."
@@ -86,6 +85,23 @@ def left_out(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     for index, step in enumerate(monitoring.left_out):
         rows.append(row(with_conditions_in_words(results, step.reason), at["left_out", index, "rows"].text))
     return Table("left-out", "Rows that were left out, each under its first reason", row("Reason", "Rows"), rows)
+
+
+def _remark(month: Month) -> str:
+    if month.completeness is not Completeness.EMPTY:
+        return _REMARKS.get(month.completeness, "") if month.completeness else ""
+    if month.left_out is None:  # a pack does not say whether the month had rows
+        return "none monitored"
+    return "all left out" if month.left_out else "no patients"
+
+
+def _mix_row(results: Results, monitoring: Monitoring, name: str, mix: ColumnMix, at: Branch, key: str) -> Row:
+    """`key` is the field of `monitoring` that holds `mix`."""
+    before = at.under("columns_before", name)
+    now = at.under(key, name)
+    typical = [_typical(before, monitoring.columns_before[name].levels), _typical(now, mix.levels)]
+    missing = [before["missing_share"].text, now["missing_share"].text]
+    return row(results.gate.columns[name].label, *typical, now["distance"].text, *missing)
 
 
 def _header(results: Results, first: str, with_pending: bool = True) -> Row:

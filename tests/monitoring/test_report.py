@@ -1,0 +1,103 @@
+"""What a monitoring report says of rows and values that it could not use, and of what it compares with."""
+
+import lxml.html
+import numpy as np
+import pandas as pd
+import pytest
+
+import cvaudit
+from cvaudit.monitoring import cusum
+from tests.monitoring.later import COLUMNS, patients, run_on, watch
+
+FOR_ELIGIBILITY = {
+    "hb": {"type": "number", "min": 2, "max": 25},
+    "year": {"type": "integer"},
+    "ward": {"type": "text"},
+    "seen": {"type": "date"},
+}
+
+
+def admitted(rows, seed, **options):
+    frame = patients(rows, seed, **options)
+    hb = np.random.default_rng(seed + 100).normal(12, 2, rows).round(1)
+    return frame.assign(hb=hb, year=frame.admitted.dt.year, ward="East", seen=frame.admitted)
+
+
+DEVELOPMENT = admitted(1500, seed=1, start="2024-01-01")
+
+
+def four_months():
+    return admitted(1200, seed=2, first_id=10_000, days=120)
+
+
+def sounded(audit):
+    return [(alarm.code, alarm.column, alarm.period) for alarm in audit.results.monitoring.alarms]
+
+
+def text_of(folder):
+    page = lxml.html.fromstring((folder / "report.html").read_text("utf-8"))
+    return " ".join(page.text_content().split())
+
+
+def pack_text(audit, tmp_path):
+    return text_of(cvaudit.release(audit.folder, tmp_path / "pack", formats="html").folder)
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(cusum, "SIMULATED_YEARS", 300)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    monkeypatch.setattr("cvaudit.report.publish._template_for", lambda results: "check.html.j2")
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return run_on(
+        tmp_path_factory.mktemp("run"),
+        DEVELOPMENT,
+        {"columns": COLUMNS | FOR_ELIGIBILITY, "gate": {"max_implausible": 0.5}},
+        derived={"hb_per_litre": "hb * 10"},
+        eligibility=["age >= 18", "hb_per_litre >= 70", "year >= 2020", "ward != West", "seen >= 2020-01-01"],
+        implausible="missing",
+    )
+
+
+def test_the_passing_of_time_in_eligibility_s_columns_raises_no_alarm(run, undrawn):
+    audit = watch(run, four_months())
+    assert sounded(audit) == []
+    assert audit.results.monitoring.only_for_eligibility == ("ward", "seen", "hb")
+
+
+def test_a_stopped_feed_of_eligibility_sounds_and_its_months_are_not_called_empty(run, tmp_path):
+    frame = four_months()
+    frame = frame[frame.admitted.dt.month != 2]
+    in_april = frame.admitted.dt.month == 4
+    audit = watch(run, frame.assign(hb=frame.hb.mask(in_april)))
+    assert sounded(audit) == [("missing-shift", "hb", "2025-04")]
+    reason = "Could not be judged on: hb_per_litre >= 70"
+    assert f"Every row of 2025-04 was left out. {reason} ({in_april.sum()} rows)." in audit.summary()
+    text = text_of(audit.folder)
+    assert "Every row of 2025-04 was left out. Could not be judged on" in text
+    assert "There were no patients in 2025-02." in text
+    assert "hb, which eligibility reads" in text and "The model fills gaps in" not in text
+
+    shown = pack_text(audit, tmp_path)
+    assert "No patient was monitored in 2025-02 and 2025-04." in shown
+    assert "no patients" not in shown and "hb, which eligibility reads" in shown
+
+
+def test_a_new_unit_in_a_column_of_eligibility_sounds(run, undrawn):
+    frame = four_months()
+    frame.loc[frame.admitted >= "2025-04", "hb"] *= 0.62
+    assert sounded(watch(run, frame)) == [("distribution-shift", "hb", "2025-04")]
+
+
+def test_a_month_of_the_run_s_own_patients_is_not_called_empty(run, undrawn):
+    frame = four_months()
+    returned = DEVELOPMENT[:30].assign(admitted=pd.Timestamp("2025-02-10"))
+    monitoring = watch(run, pd.concat([frame[frame.admitted.dt.month != 2], returned])).results.monitoring
+    assert monitoring.empty_months == []
+    assert monitoring.reasons_in_left_out_months == {"A patient of the development data": 30}
