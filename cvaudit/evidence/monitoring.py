@@ -26,6 +26,7 @@ class AlarmCode(StrEnum):
     GROUP_SHIFT = "group-shift"
     DEFINITION_CHANGED = "definition-changed"
     MISSING_SHIFT = "missing-shift"
+    IMPLAUSIBLE_SHIFT = "implausible-shift"
     DISTRIBUTION_SHIFT = "distribution-shift"
 
 
@@ -56,7 +57,7 @@ class Watched(Measures):
 
     pending: Count = 0
     mean_risk: Annotated[Rounded[float | None], _WATCHED] = None  # None for a few rows, whose own risks it would be
-    incomplete: Withheld[int | None] = None  # rows that lack an input of the model
+    incomplete: Withheld[int | None] = None  # rows in which an input is missing, or was set aside as implausible
 
     @property
     def non_events(self) -> Count:
@@ -73,6 +74,7 @@ class ColumnMix(Evidence):
 
     rows: Exact[int]
     missing: Exact[int]
+    implausible: Withheld[int | None] = None  # these are not among the missing; counted only in the later extract
     median: Rounded[float | None] = None
     levels: Exact[dict[str, int]] = {}
     distance: Rounded[float | None] = None  # the largest gap from development's shares, cumulative for a number
@@ -104,6 +106,13 @@ class LeftOut(Evidence):
     rows: Count
 
 
+class ImplausibleValues(Evidence):
+    """Of one input, in the monitored rows."""
+
+    rows: Withheld[int] = 0
+    months_with_many: Withheld[tuple[str, ...]] = ()
+
+
 class Monitoring(Evidence):
     run: Shown[str]  # the folder whose model was scored
     outcome: Shown[str]  # its label
@@ -117,6 +126,10 @@ class Monitoring(Evidence):
     n: Count
     events: Count
     pending: Count
+
+    implausible: Withheld[dict[str, ImplausibleValues]] = {}  # for the inputs that have any
+    often_implausible: Shown[tuple[str, ...]] = ()  # those of them that have many
+    keeps_implausible: Shown[bool] = False  # otherwise such a value is set aside, and filled in as a gap is
 
     periods: Part[tuple[Month, ...]]
     alarms: Annotated[Part[tuple[Alarm, ...]], Reworked("alarms")]

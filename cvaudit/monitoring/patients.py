@@ -1,7 +1,7 @@
 """From a later extract to the rows that are monitored, with a reason for every row that is not."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class Patients:
     dates: np.ndarray  # days
     risks: Floats
     is_incomplete: Mask
+    implausible: dict[str, Mask] = field(default_factory=dict)  # by input, whether they were kept or set aside
 
 
 class Sieve:
@@ -64,28 +65,31 @@ def scored_patients(
     _leave_out_impossible_times(sieve, cohort, saved)
 
     names = [spec.name for spec in saved.raw_inputs]
+    implausible = {name: implausible_rows(cohort, name) for name in names}
     if saved.implausible == "missing":
         cohort = cohort.blanked(names)
     encoded = encode(saved.inputs, cohort.values)
-    for rows, reason in _unscorable(cohort, saved, encoded):
+    for rows, reason in _unscorable(cohort, saved, encoded, implausible):
         sieve.leave_out(rows, f"Could not be scored: {reason}")
     risks = np.full(len(cohort), np.nan)
     risks[sieve.is_kept] = RiskModel.of(saved).risks(encoded[:, sieve.is_kept])
     sieve.leave_out(np.isnan(risks), "Could not be scored: a value is too extreme")
 
     kept = sieve.is_kept
-    return Patients(cohort.where(kept), dates[kept], risks[kept], ~cohort.complete(names)[kept])
+    is_incomplete = ~cohort.complete(names)
+    implausible_in_kept = {name: rows[kept] for name, rows in implausible.items()}
+    return Patients(cohort.where(kept), dates[kept], risks[kept], is_incomplete[kept], implausible_in_kept)
 
 
 def with_unreachable_values_flagged(cohort: Cohort, unreachable: dict[str, Mask]) -> Cohort:
     implausible = cohort.implausible.copy()
     for name, rows in unreachable.items():
         if rows.any():
-            implausible[name] = rows | _implausible(cohort, name)
+            implausible[name] = rows | implausible_rows(cohort, name)
     return replace(cohort, implausible=implausible)
 
 
-def _implausible(cohort: Cohort, name: str) -> Mask:
+def implausible_rows(cohort: Cohort, name: str) -> Mask:
     return cohort.implausible[name].to_numpy() if name in cohort.implausible else np.zeros(len(cohort), bool)
 
 
@@ -95,14 +99,18 @@ def _leave_out_impossible_times(sieve: Sieve, cohort: Cohort, saved: SavedModel)
         return
     sieve.leave_out(cohort.values[name].to_numpy() < 0, "Follow-up time is negative")
     if saved.implausible != "keep":
-        sieve.leave_out(_implausible(cohort, name), "Follow-up time is implausible")
+        sieve.leave_out(implausible_rows(cohort, name), "Follow-up time is implausible")
 
 
-def _unscorable(cohort: Cohort, saved: SavedModel, encoded: Floats) -> Iterator[tuple[Mask, str]]:
-    """The rows that `predict` would refuse, or give no risk."""
+def _unscorable(
+    cohort: Cohort, saved: SavedModel, encoded: Floats, implausible: dict[str, Mask]
+) -> Iterator[tuple[Mask, str]]:
+    """The rows that `predict` would refuse, or give no risk. `implausible` has each raw input's flags."""
     for spec, values in zip(saved.inputs, encoded, strict=True):
         if saved.implausible is None:
-            yield _implausible(cohort, spec.name), f"{spec.label} is implausible"
+            yield implausible_rows(cohort, spec.name), f"{spec.label} is implausible"
+        elif saved.implausible == "missing" and spec.fill is None and spec.name in implausible:
+            yield implausible[spec.name], f"{spec.label} is implausible, and this model cannot fill it in"
         if spec.levels:
             yield values == REFUSED, f"{spec.label} has a level that development never saw"
         else:
@@ -110,4 +118,7 @@ def _unscorable(cohort: Cohort, saved: SavedModel, encoded: Floats) -> Iterator[
         if spec.fill is None:
             yield np.isnan(values), f"{spec.label} is missing, which this model does not allow"
     raw = cohort.values[[spec.name for spec in saved.raw_inputs]]
-    yield raw.isna().all(axis=1).to_numpy(), "every input is missing"
+    has_no_input = raw.isna().all(axis=1).to_numpy()
+    has_implausible = np.logical_or.reduce(list(implausible.values()))
+    yield has_no_input & has_implausible, "every input is missing or implausible"
+    yield has_no_input, "every input is missing"

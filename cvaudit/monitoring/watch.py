@@ -33,6 +33,7 @@ class LaterRows:
     dates: np.ndarray
     # By reason, the dates of all the rows that are not monitored. The run's own patients are among them.
     left_out_dates: dict[str, np.ndarray] = field(default_factory=dict)
+    unreachable: dict[str, Mask] = field(default_factory=dict)  # by input, the values beyond the model's reach
 
 
 class Watch:
@@ -50,7 +51,9 @@ class Watch:
         self.completeness = self.outcomes.completeness
         self.measurer = Measurer(patients, self.outcomes.is_pending)
         self.left_out_months = {reason: self.calendar.numbers(dates) for reason, dates in later.left_out_dates.items()}
-        self.columns = {name: WatchedColumn(name, baseline, later.cohort) for name in columns}
+        self.columns: dict[str, WatchedColumn] = {}
+        for name in columns:
+            self.columns[name] = WatchedColumn(name, baseline, later.cohort, later.unreachable.get(name))
         self.dispersion = self._dispersion()
         self.charts = self._charts(model_error)
 

@@ -27,6 +27,7 @@ def monitoring_lines(monitoring: Monitoring, approval: ApprovalScope | None) -> 
         yield _left_out_months(monitoring)
     if monitoring.open_months:
         yield f"Too many outcomes are pending to measure {listed(monitoring.open_months)}."
+    yield from _implausible_lines(monitoring)
     if monitoring.overall.n:
         overall = monitoring.overall
         yield f"Observed ÷ expected {numbers.estimate(overall.oe)}; AUC {numbers.estimate(overall.auc)}"
@@ -35,6 +36,16 @@ def monitoring_lines(monitoring: Monitoring, approval: ApprovalScope | None) -> 
         yield "No alarm."
     if approval:
         yield from unapproved_lines(approval.unapproved_uses)
+
+
+def _implausible_lines(monitoring: Monitoring) -> Iterator[str]:
+    fate = "used as they are" if monitoring.keeps_implausible else "set aside and filled in"
+    for name, values in monitoring.implausible.items():
+        share = numbers.percent(values.rows, monitoring.n)
+        yield f"Implausible values of {name}, {fate}: {numbers.counted(values.rows, 'row')} ({share})."
+    if monitoring.often_implausible:
+        names = listed(monitoring.often_implausible)
+        yield f"Many values of {names} are implausible. Check the unit and coding before trusting these figures."
 
 
 def _left_out_months(monitoring: Monitoring) -> str:

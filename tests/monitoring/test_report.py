@@ -101,3 +101,43 @@ def test_a_month_of_the_run_s_own_patients_is_not_called_empty(run, undrawn):
     monitoring = watch(run, pd.concat([frame[frame.admitted.dt.month != 2], returned])).results.monitoring
     assert monitoring.empty_months == []
     assert monitoring.reasons_in_left_out_months == {"A patient of the development data": 30}
+
+
+def test_many_implausible_values_are_counted_and_come_before_other_advice(run, tmp_path):
+    frame = four_months()
+    in_april = frame.admitted >= "2025-04"
+    frame.loc[in_april, "lab"] += 200
+    frame.loc[frame.index[~in_april][:2], "age"] = 999
+    audit = watch(run, frame)
+    monitoring = audit.results.monitoring
+    set_aside = (in_april & (frame.hb >= 7)).sum()
+    assert {name: values.rows for name, values in monitoring.implausible.items()} == {"age": 2, "lab": set_aside}
+    assert monitoring.overall.incomplete == set_aside + 2
+    assert (monitoring.columns["lab"].missing, monitoring.columns["lab"].implausible) == (0, in_april.sum())
+    assert monitoring.often_implausible == ("lab",)
+    assert sounded(audit) == [("implausible-shift", "lab", "2025-04")]
+    assert "Implausible values of age, set aside and filled in: 2 rows (0.2%)." in audit.summary()
+    text = text_of(audit.folder)
+    assert f"Many values of lab were implausible, and were set aside and filled in: {set_aside} rows" in text
+    assert "There were many in 2025-04." in text and "age in 2 rows (0.2%)" in text
+    assert "What to do next First ask the data manager why so many values are implausible" in text
+
+    shown = pack_text(audit, tmp_path)
+    assert "Many values of lab were implausible, and were set aside and filled in. The risks" in shown
+    assert "age in 2 rows" not in shown
+
+
+def test_implausible_values_in_a_column_of_eligibility_sound(run, undrawn):
+    frame = four_months()
+    frame.loc[frame.admitted >= "2025-04", "hb"] *= 10
+    assert sounded(watch(run, frame)) == [("implausible-shift", "hb", "2025-04")]
+
+
+@pytest.mark.parametrize(("setting", "fate"), [("missing", "set aside and filled in"), ("keep", "used as they are")])
+def test_values_beyond_the_model_s_reach_are_counted(tmp_path, undrawn, setting, fate):
+    run = run_on(tmp_path, patients(600, 1), {"columns": COLUMNS | {"age": {"type": "number"}}}, implausible=setting)
+    frame = patients(200, 2, first_id=10_000, days=30)
+    audit = watch(run, frame.assign(age=frame.age * 365))
+    monitoring = audit.results.monitoring
+    assert monitoring.columns["age"].implausible == 200
+    assert f"Implausible values of age, {fate}: 200 rows (100.0%)." in audit.summary()

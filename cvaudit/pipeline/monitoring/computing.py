@@ -19,6 +19,7 @@ from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.sources import Source
 from cvaudit.monitoring import development
 from cvaudit.monitoring.eligibility import watched_for_eligibility
+from cvaudit.monitoring.implausible import implausible_values, often_implausible
 from cvaudit.monitoring.months import Calendar
 from cvaudit.monitoring.patients import Patients, Sieve, later_rows, scored_patients, with_unreachable_values_flagged
 from cvaudit.monitoring.watch import Groups, LaterRows, Watch
@@ -94,14 +95,16 @@ def _monitoring(
     seen = seen_in_development(cohort, earlier, request.run)
     sieve = Sieve(len(cohort))
     is_later = later_rows(sieve, dates, seen.rows)
-    flagged = with_unreachable_values_flagged(cohort, unreachable(saved, cohort.values))
+    beyond_reach = unreachable(saved, cohort.values)
+    flagged = with_unreachable_values_flagged(cohort, beyond_reach)
     eligibility = request.run.study.primary.eligibility
     patients = scored_patients(sieve, flagged, dates, eligibility, saved)
     _require_patients(sieve, dates[is_later], by)
     _list_left_out(attempt, sieve)
 
     inputs = [spec.name for spec in saved.raw_inputs if spec.name in run.gate.columns]
-    later = LaterRows(cohort.where(is_later), dates[is_later], sieve.dates_left_out(dates))
+    unreachable_later = {name: rows[is_later] for name, rows in beyond_reach.items()}
+    later = LaterRows(cohort.where(is_later), dates[is_later], sieve.dates_left_out(dates), unreachable_later)
     for_eligibility = watched_for_eligibility(eligibility, later.cohort, later.dates, by)
     only_for_eligibility = [name for name in for_eligibility if name in run.gate.columns and name not in inputs]
     model_error = development.model_error(run)
@@ -109,6 +112,8 @@ def _monitoring(
     by_column = _groups(request.run, saved, patients, earlier)
     measured = watch.measured_rows()
     every_later_row = np.arange(len(later.cohort))
+    months = dict(zip(watch.calendar.names, watch.months, strict=True))
+    implausible = implausible_values(patients.implausible, months)
     return Monitoring(
         run=str(request.run.entry.folder),
         outcome=saved.outcome,
@@ -120,6 +125,9 @@ def _monitoring(
         n=len(patients.cohort),
         events=int(watch.measurer.had_event.sum()),
         pending=int(watch.outcomes.is_pending.sum()),
+        implausible=implausible,
+        often_implausible=often_implausible(patients.implausible, implausible),
+        keeps_implausible=saved.implausible == "keep",
         periods=watch.periods(by_column),
         alarms=watch.alarms(by_column, development.for_alarms(run)),
         overall=Watched(**watch.measurer.fields(measured, is_open=not len(measured))),

@@ -31,6 +31,10 @@ def monitoring(results: Results) -> Iterator[Quantity]:
     yield at.number("dispersion", "Rise in variance from repeats and censoring", watched.dispersion, decimals(2))
     for index, step in enumerate(watched.left_out):
         yield at.under("left_out", index).count("rows", step.reason, step.rows)
+    for name, values in watched.implausible.items():
+        within = at.under("implausible", name)
+        yield within.count("rows", f"{name}, implausible values", values.rows)
+        yield within.share("share", f"{name}, share of monitored rows implausible", values.rows, watched.n)
     for reason, rows in watched.reasons_in_left_out_months.items():
         yield at.under("left_out_months").count(reason, f"{reason}, in the months with no row monitored", rows)
     for index, month in enumerate(watched.periods):
@@ -81,6 +85,7 @@ def _columns(at: Place, columns: dict[str, ColumnMix]) -> Iterator[Quantity]:
     for name, mix in columns.items():
         within = at.under(name)
         yield within.share("missing_share", f"{name}, share missing", mix.missing, mix.rows)
+        yield within.share("implausible_share", f"{name}, share implausible", mix.implausible, mix.rows)
         yield within.number("median", f"{name}, median", mix.median, _MEDIAN)
         yield within.number("distance", f"{name}, largest gap from development's shares", mix.distance, POINTS)
         for level, rows in mix.levels.items():

@@ -38,6 +38,7 @@ def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     notes = note(
         f"The first row is the run's own result ({monitoring.development_label}).",
         "The last holds the known outcomes of every month that was measured.",
+        _lacking(monitoring),
         INTERVALS_BENEATH,
         why_absent(estimates),
     )
@@ -60,7 +61,12 @@ def groups(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     header = _header(results, "Group", with_pending=False)
     if monitoring.development_groups:
         header = row(*header.cells, "At first")
-    notes = note(INTERVALS_BENEATH, _AT_FIRST if monitoring.development_groups else "", why_absent(estimates))
+    notes = note(
+        _lacking(monitoring),
+        INTERVALS_BENEATH,
+        _AT_FIRST if monitoring.development_groups else "",
+        why_absent(estimates),
+    )
     return Table("groups", "The model by group, in the months that were measured", header, rows, notes)
 
 
@@ -73,9 +79,12 @@ def case_mix(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     for name, mix in monitoring.eligibility_columns.items():
         rows.append(_mix_row(results, monitoring, name, mix, at, "eligibility_columns"))
     header = row("Column", "Development", "Later", "Shift, in points", "Missing in development", "Missing later")
-    notes = (
+    if _has_implausible(monitoring):
+        header = row(*header.cells, "Implausible later")
+    notes = note(
         "A number is given by its median, and a category by its shares. The shift is the largest gap between the two "
-        "extracts' shares, cumulative for a number. Both extracts are described before eligibility is applied."
+        "extracts' shares, cumulative for a number. Both extracts are described before eligibility is applied.",
+        "An implausible value is not counted as missing here." if _has_implausible(monitoring) else "",
     )
     return Table("case-mix", "The model's inputs, then and now", header, rows, notes)
 
@@ -101,7 +110,19 @@ def _mix_row(results: Results, monitoring: Monitoring, name: str, mix: ColumnMix
     now = at.under(key, name)
     typical = [_typical(before, monitoring.columns_before[name].levels), _typical(now, mix.levels)]
     missing = [before["missing_share"].text, now["missing_share"].text]
-    return row(results.gate.columns[name].label, *typical, now["distance"].text, *missing)
+    implausible = [now["implausible_share"].text] if _has_implausible(monitoring) else []
+    return row(results.gate.columns[name].label, *typical, now["distance"].text, *missing, *implausible)
+
+
+def _has_implausible(monitoring: Monitoring) -> bool:
+    columns = monitoring.columns | monitoring.eligibility_columns
+    return any(mix.implausible for mix in columns.values())
+
+
+def _lacking(monitoring: Monitoring) -> str:
+    if not monitoring.implausible or monitoring.keeps_implausible:
+        return ""
+    return "“Lack an input” includes the rows in which an implausible value was set aside."
 
 
 def _header(results: Results, first: str, with_pending: bool = True) -> Row:
