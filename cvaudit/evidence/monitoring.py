@@ -3,7 +3,7 @@
 from collections import Counter
 from enum import StrEnum
 from operator import not_
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -47,6 +47,25 @@ class OverlapCheck(StrEnum):
     STORED_PATIENTS = "stored-patients"  # by the fingerprints of patients' ids that the run kept
     STORED_IDS = "stored-ids"  # by the fingerprints of row ids that the run kept
     NONE = "none"
+
+
+class RunWords(NamedTuple):
+    """What a report calls the run's own patients, with whom the later ones are compared."""
+
+    name: str  # as in "worse than in development"
+    data: str  # as in "a patient of the development data"
+    extract: str
+    heading: str
+
+
+def run_words(is_given: bool) -> RunWords:
+    """A model given by a file or an equation was developed elsewhere, and its run only evaluated it."""
+    if is_given:
+        cohort = "the evaluation cohort"
+        return RunWords(name=cohort, data=cohort, extract=f"{cohort}'s extract", heading="Evaluation cohort")
+    return RunWords(
+        name="development", data="the development data", extract="the development extract", heading="Development"
+    )
 
 
 class Watched(Measures):
@@ -118,6 +137,7 @@ class Monitoring(Evidence):
     outcome: Shown[str]  # its label
     by: Shown[str]  # the date column
     date_format: Shown[str | None] = None  # as it was given
+    is_given: Shown[bool] = False  # if so, the fields named after development describe the run's evaluation cohort
 
     left_out: Part[tuple[LeftOut, ...]]
     overlap_check: Shown[OverlapCheck]
@@ -150,6 +170,10 @@ class Monitoring(Evidence):
     # What the limits allow for.
     model_error: Withheld[float | None] = None  # the standard error of the log of the model's mean risk
     dispersion: Withheld[float | None] = None  # how many times repeated patients and censoring raise the variance
+
+    @property
+    def run_words(self) -> RunWords:
+        return run_words(self.is_given)
 
     @property
     def alarms_by_cause(self) -> list[list[Alarm]]:

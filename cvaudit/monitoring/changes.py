@@ -40,13 +40,14 @@ class Reference:
 
     measures: dict[str, Known] = field(default_factory=dict)
     group_ratios: dict[str, dict[str, Known]] = field(default_factory=dict)  # column → level → observed ÷ expected
+    name: str = "development"  # what an alarm calls it
 
 
 class WatchedMeasure(NamedTuple):
     code: AlarmCode
     least_change: float
     may_rise: bool  # whether a rise is a fault too
-    message: str
+    message: str  # {} takes the name of the reference
 
 
 MEASURES = {
@@ -54,13 +55,13 @@ MEASURES = {
         AlarmCode.LOWER_AUC,
         least_change=0.05,
         may_rise=False,
-        message="The model ranks patients worse than in development: its AUC fell by more than chance explains.",
+        message="The model ranks patients worse than in {}: its AUC fell by more than chance explains.",
     ),
     "calibration_slope": WatchedMeasure(
         AlarmCode.SLOPE_SHIFT,
         least_change=0.2,
         may_rise=True,
-        message="The calibration slope moved from that of development, by more than chance explains.",
+        message="The calibration slope moved from that of {}, by more than chance explains.",
     ),
 }
 
@@ -84,7 +85,8 @@ def measure_alarms(measurer: Measurer, months: dict[str, Indices], reference: Re
             history[key].append(Known(estimate.estimate, error))
             measure = MEASURES[key]
             if any(_has_moved(measure, before, _mean(history[key][-count:])) for count in STRETCHES_POOLED):
-                yield Alarm(code=measure.code, period=period, message=measure.message, summary=measure.message)
+                message = measure.message.format(reference.name)
+                yield Alarm(code=measure.code, period=period, message=message, summary=message)
 
 
 def _stretches(had_event: Mask, months: dict[str, Indices]) -> Iterator[tuple[str, Indices]]:

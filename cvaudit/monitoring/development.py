@@ -1,9 +1,10 @@
 """What the run found, as far as later patients are compared with it."""
 
+from dataclasses import replace
 from math import log, sqrt
 
 from cvaudit.evidence.base import Estimate
-from cvaudit.evidence.monitoring import Watched
+from cvaudit.evidence.monitoring import Watched, run_words
 from cvaudit.evidence.performance import Performance
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.sets import OwnSet
@@ -42,7 +43,8 @@ def reference(run: Results) -> Watched:
 
 
 def for_alarms(run: Results) -> Reference:
-    return alarm_reference(own_scores(run), run.performance[reference_set(run)])
+    found = alarm_reference(own_scores(run), run.performance[reference_set(run)])
+    return replace(found, name=run_words(is_given=not run.develops).name)
 
 
 def alarm_reference(own: Performance, fairest: Performance) -> Reference:

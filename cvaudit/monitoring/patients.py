@@ -7,6 +7,7 @@ import numpy as np
 
 from cvaudit.arrays import Floats, Mask
 from cvaudit.cohort.cohort import Cohort
+from cvaudit.evidence.monitoring import RunWords
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.conditions import evaluate
 from cvaudit.model.encoding import REFUSED, encode
@@ -45,9 +46,9 @@ class Sieve:
         return {reason: dates[rows & is_dated] for reason, rows in self.left_out.items()}
 
 
-def later_rows(sieve: Sieve, dates: np.ndarray, in_development: Mask) -> Mask:
+def later_rows(sieve: Sieve, dates: np.ndarray, in_development: Mask, words: RunWords) -> Mask:
     """Those that have a month and are new to the model. Case mix is judged on all of them, as it was at the gate."""
-    sieve.leave_out(in_development, "A patient of the development data")
+    sieve.leave_out(in_development, f"A patient of {words.data}")
     sieve.leave_out(np.isnat(dates), "No date")
     is_stray = np.zeros(len(dates), bool)
     is_stray[sieve.is_kept] = stray_dates(dates[sieve.is_kept])

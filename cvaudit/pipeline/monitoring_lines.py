@@ -10,17 +10,20 @@ from cvaudit.evidence.words import listed
 
 def monitoring_lines(monitoring: Monitoring, approval: ApprovalScope | None) -> Iterator[str]:
     months = monitoring.periods
+    words = monitoring.run_words
     size = f"{numbers.counted(monitoring.n, 'row')}, {numbers.counted(monitoring.events, 'event')}"
     yield f"{months[0].period} to {months[-1].period}: {size}, {numbers.count(monitoring.pending)} pending"
     for step in monitoring.left_out:
         yield f"Left out, {numbers.counted(step.rows, 'row')}. {step.reason}."
     if monitoring.reused_ids:
         rows = numbers.counted(monitoring.reused_ids, "row")
-        yield f"Kept: {rows} with an identifier from development, which seems to be somebody else's."
+        yield f"Kept: {rows} with an identifier from {words.name}, which seems to be somebody else's."
     if monitoring.overlap_check is OverlapCheck.NONE:
-        yield "Patients of the development data could not be looked for. Name its extract with --development."
+        yield f"Patients of {words.data} could not be looked for. Name its extract with --development."
     if monitoring.overlap_check is OverlapCheck.STORED_IDS:
-        yield "Patients of the development data were looked for by row id alone. Name its extract with --development."
+        yield f"Patients of {words.data} were looked for by row id alone. Name its extract with --development."
+    if monitoring.is_given:
+        yield "The model was given, so the patients on whom it was developed could not be looked for."
     if monitoring.empty_months:
         yield f"No patients in {listed(monitoring.empty_months)}."
     if monitoring.left_out_months:

@@ -8,6 +8,7 @@ import pytest
 import cvaudit
 from cvaudit.monitoring import cusum
 from tests.monitoring.later import COLUMNS, patients, run_on, watch
+from tests.support import write_yaml
 
 FOR_ELIGIBILITY = {
     "hb": {"type": "number", "min": 2, "max": 25},
@@ -141,3 +142,21 @@ def test_values_beyond_the_model_s_reach_are_counted(tmp_path, undrawn, setting,
     monitoring = audit.results.monitoring
     assert monitoring.columns["age"].implausible == 200
     assert f"Implausible values of age, {fate}: 200 rows (100.0%)." in audit.summary()
+
+
+def test_a_given_model_is_compared_with_its_evaluation_cohort(run, tmp_path):
+    evaluated = patients(1500, seed=3, first_id=5000)
+    evaluated.drop(columns=["admitted", "true_risk"]).to_csv(tmp_path / "data.csv", index=False)
+    write_yaml(tmp_path / "schema.yaml", {"id": "stay", "outcome": "died", "columns": COLUMNS})
+    model = {"kind": "given", "file": str(run / "model.json")}
+    write_yaml(tmp_path / "study.yaml", {"title": "Given", "schema": "schema.yaml", "data": "data.csv", "model": model})
+    given = cvaudit.run(tmp_path / "study.yaml", out=tmp_path / "audit", formats="html", bootstrap=0, jobs=1).folder
+    frame = patients(2000, seed=4, first_id=10_000, days=60)
+    frame["died"] = frame.died.array[::-1]
+    audit = watch(given, pd.concat([frame, evaluated[:20]]))
+    assert "Left out, 20 rows. A patient of the evaluation cohort." in audit.summary()
+    for text in (text_of(audit.folder), pack_text(audit, tmp_path)):
+        assert "In the evaluation cohort there were" in text and "worse than in the evaluation cohort" in text
+        assert "Patients of the evaluation cohort were looked for" in text
+        assert "The patients on whom the model was developed could not be looked for" in text
+        assert "in development" not in text.lower() and "development data" not in text

@@ -13,7 +13,7 @@ from cvaudit.cohort import groups
 from cvaudit.cohort.cohort import Cohort
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.headcounts import Headcounts, Repeats
-from cvaudit.evidence.monitoring import LeftOut, Monitoring, Watched
+from cvaudit.evidence.monitoring import LeftOut, Monitoring, Watched, run_words
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.sources import Source
@@ -94,7 +94,8 @@ def _monitoring(
     dates = cohort.values[by].to_numpy().astype("datetime64[D]")
     seen = seen_in_development(cohort, earlier, request.run)
     sieve = Sieve(len(cohort))
-    is_later = later_rows(sieve, dates, seen.rows)
+    is_given = not run.develops
+    is_later = later_rows(sieve, dates, seen.rows, run_words(is_given))
     beyond_reach = unreachable(saved, cohort.values)
     flagged = with_unreachable_values_flagged(cohort, beyond_reach)
     eligibility = request.run.study.primary.eligibility
@@ -119,6 +120,7 @@ def _monitoring(
         outcome=saved.outcome,
         by=by,
         date_format=request.date_format,
+        is_given=is_given,
         left_out=tuple(LeftOut(reason=reason, rows=int(rows.sum())) for reason, rows in sieve.left_out.items()),
         overlap_check=seen.check,
         reused_ids=seen.reused_ids,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cvaudit.evidence.monitoring import ColumnMix, Month, Watched
 from cvaudit.evidence.results import Results
+from cvaudit.evidence.sets import OwnSet
 from cvaudit.measures.measure import Measure
 from cvaudit.outcomes.kinds import studied_outcome
 from cvaudit.quantities.place import ROOT, Place
@@ -12,7 +13,6 @@ from cvaudit.quantities.quantity import Quantity
 from cvaudit.quantities.topics.performance import scored
 
 LATER = "monitored"  # what a scope calls the later patients
-EARLIER = "development"
 
 _MEDIAN = significant(3)
 
@@ -22,6 +22,7 @@ def monitoring(results: Results) -> Iterator[Quantity]:
     if watched is None:
         return
     measures = dict(studied_outcome(results.gate).measures.items())
+    earlier = OwnSet.EVALUATION.value if watched.is_given else OwnSet.DEVELOPMENT.value
     at = ROOT.under("monitoring", cohort=LATER)
     yield at.count("n", "Rows monitored", watched.n)
     yield at.count("events", "Events", watched.events)
@@ -46,14 +47,14 @@ def monitoring(results: Results) -> Iterator[Quantity]:
 
     yield from _watched(at.under("overall"), watched.overall, measures)
     yield from _groups(at.under("groups"), watched.groups, measures)
-    yield from _watched(at.under("development", cohort=EARLIER), watched.development, measures)
+    yield from _watched(at.under("development", cohort=earlier), watched.development, measures)
     for column, levels in watched.development_groups.items():
         for level, scores in levels.items():
-            within = at.under("development_groups", column, level, cohort=EARLIER, group=f"{column}: {level}")
+            within = at.under("development_groups", column, level, cohort=earlier, group=f"{column}: {level}")
             yield from scored(within, scores, measures)
     yield from _columns(at.under("columns"), watched.columns)
     yield from _columns(at.under("eligibility_columns"), watched.eligibility_columns)
-    yield from _columns(at.under("columns_before", cohort=EARLIER), watched.columns_before)
+    yield from _columns(at.under("columns_before", cohort=earlier), watched.columns_before)
 
 
 def _watched(at: Place, scores: Watched, measures: dict[str, Measure]) -> Iterator[Quantity]:
@@ -87,6 +88,6 @@ def _columns(at: Place, columns: dict[str, ColumnMix]) -> Iterator[Quantity]:
         yield within.share("missing_share", f"{name}, share missing", mix.missing, mix.rows)
         yield within.share("implausible_share", f"{name}, share implausible", mix.implausible, mix.rows)
         yield within.number("median", f"{name}, median", mix.median, _MEDIAN)
-        yield within.number("distance", f"{name}, largest gap from development's shares", mix.distance, POINTS)
+        yield within.number("distance", f"{name}, largest gap from the run's shares", mix.distance, POINTS)
         for level, rows in mix.levels.items():
             yield within.under("level_shares").share(level, f"{name}: {level}", rows, sum(mix.levels.values()))

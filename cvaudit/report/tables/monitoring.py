@@ -12,7 +12,6 @@ from cvaudit.report.worded_conditions import with_conditions_in_words
 
 _MEASURES = ("oe", "calibration_slope", "auc")
 _MOST_LEVELS = 6  # of one input, in the table of case mix
-_AT_FIRST = "“At first” gives the run's own observed ÷ expected and AUC, not corrected for optimism."
 
 _REMARKS = {
     Completeness.OPEN: "not yet measured",
@@ -22,7 +21,7 @@ _REMARKS = {
 
 def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     alarmed = {alarm.period for alarm in monitoring.alarms}
-    rows = [row("Development", *_cells(results, at.under("development")))]
+    rows = [row(monitoring.run_words.heading, *_cells(results, at.under("development")))]
     for index, month in enumerate(monitoring.periods):
         remark = _remark(month)
         name = Cell(month.period, remark)
@@ -64,7 +63,7 @@ def groups(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     notes = note(
         _lacking(monitoring),
         INTERVALS_BENEATH,
-        _AT_FIRST if monitoring.development_groups else "",
+        _at_first(monitoring),
         why_absent(estimates),
     )
     return Table("groups", "The model by group, in the months that were measured", header, rows, notes)
@@ -78,7 +77,8 @@ def case_mix(results: Results, monitoring: Monitoring, at: Branch) -> Table:
         rows.append(band("Read only to judge eligibility"))
     for name, mix in monitoring.eligibility_columns.items():
         rows.append(_mix_row(results, monitoring, name, mix, at, "eligibility_columns"))
-    header = row("Column", "Development", "Later", "Shift, in points", "Missing in development", "Missing later")
+    words = monitoring.run_words
+    header = row("Column", words.heading, "Later", "Shift, in points", f"Missing in {words.name}", "Missing later")
     if _has_implausible(monitoring):
         header = row(*header.cells, "Implausible later")
     notes = note(
@@ -117,6 +117,14 @@ def _mix_row(results: Results, monitoring: Monitoring, name: str, mix: ColumnMix
 def _has_implausible(monitoring: Monitoring) -> bool:
     columns = monitoring.columns | monitoring.eligibility_columns
     return any(mix.implausible for mix in columns.values())
+
+
+def _at_first(monitoring: Monitoring) -> str:
+    if not monitoring.development_groups:
+        return ""
+    if monitoring.is_given:
+        return "“At first” gives the observed ÷ expected and AUC of the evaluation cohort."
+    return "“At first” gives the run's own observed ÷ expected and AUC, not corrected for optimism."
 
 
 def _lacking(monitoring: Monitoring) -> str:
