@@ -160,3 +160,14 @@ def test_a_given_model_is_compared_with_its_evaluation_cohort(run, tmp_path):
         assert "Patients of the evaluation cohort were looked for" in text
         assert "The patients on whom the model was developed could not be looked for" in text
         assert "in development" not in text.lower() and "development data" not in text
+
+
+def test_a_repeated_alarm_gives_its_number_for_its_first_month_alone(run, tmp_path):
+    frame = four_months()
+    in_march = frame.admitted.dt.month == 3
+    frame.loc[(in_march & (frame.index % 2 == 0)) | (frame.admitted >= "2025-04"), "lab"] = np.nan
+    audit = watch(run, frame)
+    summary = "In 2025-03: The share of lab that is missing has changed since the baseline"
+    share = frame.lab[in_march].isna().mean()
+    assert f"{summary}: from 0.0% to {share:.1%}. It sounded again in 2025-04." in text_of(audit.folder)
+    assert f"{summary}. It sounded again in 2025-04." in pack_text(audit, tmp_path)
