@@ -171,3 +171,11 @@ def test_a_repeated_alarm_gives_its_number_for_its_first_month_alone(run, tmp_pa
     share = frame.lab[in_march].isna().mean()
     assert f"{summary}: from 0.0% to {share:.1%}. It sounded again in 2025-04." in text_of(audit.folder)
     assert f"{summary}. It sounded again in 2025-04." in pack_text(audit, tmp_path)
+
+
+def test_the_notes_keep_reasons_apart_and_say_whom_the_case_mix_lacks(run):
+    frame = four_months()
+    frame = frame[frame.admitted.dt.month != 2]
+    text = text_of(watch(run, frame.assign(died=frame.died.mask(frame.admitted >= "2025-04"))).folder)
+    assert "Not estimable where no patient was monitored; and where too many outcomes are pending." in text
+    assert "The later one is described without any patients of the development data" in text

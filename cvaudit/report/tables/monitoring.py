@@ -1,13 +1,14 @@
 """The tables of a monitoring report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from cvaudit.evidence.monitoring import ColumnMix, Completeness, Monitoring, Month
 from cvaudit.evidence.results import Results
 from cvaudit.outcomes.kinds import studied_outcome
 from cvaudit.quantities.catalogue import Branch
+from cvaudit.quantities.quantity import Quantity
 from cvaudit.report.table import Cell, Row, Table, band, row
-from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of, why_absent
+from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of
 from cvaudit.report.worded_conditions import with_conditions_in_words
 
 _MEASURES = ("oe", "calibration_slope", "auc")
@@ -39,7 +40,7 @@ def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
         "The last holds the known outcomes of every month that was measured.",
         _lacking(monitoring),
         INTERVALS_BENEATH,
-        why_absent(estimates),
+        _why_absent(estimates),
     )
     return Table("months", "The model month by month", _header(results, "Month"), rows, notes)
 
@@ -64,7 +65,7 @@ def groups(results: Results, monitoring: Monitoring, at: Branch) -> Table:
         _lacking(monitoring),
         INTERVALS_BENEATH,
         _at_first(monitoring),
-        why_absent(estimates),
+        _why_absent(estimates),
     )
     return Table("groups", "The model by group, in the months that were measured", header, rows, notes)
 
@@ -84,6 +85,8 @@ def case_mix(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     notes = note(
         "A number is given by its median, and a category by its shares. The shift is the largest gap between the two "
         "extracts' shares, cumulative for a number. Both extracts are described before eligibility is applied.",
+        f"The later one is described without any patients of {words.data} or rows that have no usable date. "
+        "Leaving out patients who came back can itself shift the case mix.",
         "An implausible value is not counted as missing here." if _has_implausible(monitoring) else "",
     )
     return Table("case-mix", "The model's inputs, then and now", header, rows, notes)
@@ -117,6 +120,17 @@ def _mix_row(results: Results, monitoring: Monitoring, name: str, mix: ColumnMix
 def _has_implausible(monitoring: Monitoring) -> bool:
     columns = monitoring.columns | monitoring.eligibility_columns
     return any(mix.implausible for mix in columns.values())
+
+
+def _why_absent(estimates: Iterable[Quantity | None]) -> str:
+    """A reason may hold its own commas and "or", so each gets a clause to itself."""
+    clauses = []
+    for estimate in estimates:
+        if estimate and estimate.value is None and estimate.reason and not estimate.is_withheld:
+            clauses.append(f"where {estimate.reason.rstrip('.')}")
+    if not clauses:
+        return ""
+    return f"Not estimable {'; and '.join(dict.fromkeys(clauses))}."
 
 
 def _at_first(monitoring: Monitoring) -> str:
