@@ -45,7 +45,7 @@ def undrawn(monkeypatch):
 
 @pytest.fixture(scope="module")
 def troubled(run):
-    """March is empty, April has four patients, June loses a test, and from September half the deaths are lost."""
+    """March has no new patient, April has four, June loses a test, and from September half the deaths are lost."""
     frame = year(6000)
     month = frame.admitted.dt.month
     frame.loc[(month >= 9) & (frame.index % 2 == 0), "died"] = 0
@@ -84,7 +84,7 @@ def test_every_row_is_accounted_for_and_each_fault_raises_its_alarm(troubled):
     }
     assert sum(month.n for month in monitoring.periods) + 44 == troubled.results.gate.rows
     assert len(pd.read_csv(troubled.folder / "restricted/left-out.csv")) == 44
-    assert monitoring.empty_months == ["2025-03"]
+    assert [month.period for month in monitoring.left_out_months] == ["2025-03"]
     assert monitoring.periods[3].mean_risk is None
     assert "Ask the data manager whether outcomes are still recorded" in text_of(troubled.folder)
 
