@@ -14,7 +14,7 @@ LEAST_SHARE_OF_YEARS = 0.95  # of a column's values, for it to be the year; a fe
 def watched_for_eligibility(conditions: Sequence[Condition], later: Cohort, dates: np.ndarray, by: str) -> list[str]:
     """The extract's own columns, without those that change as time passes although nothing is wrong."""
     schema = later.schema
-    read = []
+    read: list[str] = []
     for condition in conditions:
         read += condition.columns
     # Recent outcomes are pending, and rows that lack `by` have no month.
