@@ -1,8 +1,9 @@
 """How a run's model fared on later patients, month by month."""
 
+from collections import Counter
 from enum import StrEnum
 from operator import not_
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -25,13 +26,14 @@ class AlarmCode(StrEnum):
     GROUP_SHIFT = "group-shift"
     DEFINITION_CHANGED = "definition-changed"
     MISSING_SHIFT = "missing-shift"
+    IMPLAUSIBLE_SHIFT = "implausible-shift"
     DISTRIBUTION_SHIFT = "distribution-shift"
 
 
 class Completeness(StrEnum):
     """How far a month's outcomes are known."""
 
-    EMPTY = "empty"  # it has no patient
+    EMPTY = "empty"  # it has no row, or every one was left out
     OPEN = "open"  # so many are pending that the known ones would mislead, and nothing is measured
     PROVISIONAL = "provisional"  # a few are pending, and the measures leave them out
     COMPLETE = "complete"
@@ -47,6 +49,25 @@ class OverlapCheck(StrEnum):
     NONE = "none"
 
 
+class RunWords(NamedTuple):
+    """What a report calls the run's own patients, with whom the later ones are compared."""
+
+    name: str  # as in "worse than in development"
+    data: str  # as in "a patient of the development data"
+    extract: str
+    heading: str
+
+
+def run_words(is_given: bool) -> RunWords:
+    """A model given by a file or an equation was developed elsewhere, and its run only evaluated it."""
+    if is_given:
+        cohort = "the evaluation cohort"
+        return RunWords(name=cohort, data=cohort, extract=f"{cohort}'s extract", heading="Evaluation cohort")
+    return RunWords(
+        name="development", data="the development data", extract="the development extract", heading="Development"
+    )
+
+
 class Watched(Measures):
     """Some scored rows. `n` includes those whose outcome is pending, and the measures do not."""
 
@@ -55,7 +76,7 @@ class Watched(Measures):
 
     pending: Count = 0
     mean_risk: Annotated[Rounded[float | None], _WATCHED] = None  # None for a few rows, whose own risks it would be
-    incomplete: Withheld[int | None] = None  # rows that lack an input of the model
+    incomplete: Withheld[int | None] = None  # rows in which an input is missing, or was set aside as implausible
 
     @property
     def non_events(self) -> Count:
@@ -68,10 +89,11 @@ class ChartPoint(Evidence):
 
 
 class ColumnMix(Evidence):
-    """One input of the model, in some rows of an extract."""
+    """An input of the model or a column that eligibility reads, in some rows of an extract."""
 
     rows: Exact[int]
     missing: Exact[int]
+    implausible: Withheld[int | None] = None  # these are not among the missing; counted only in the later extract
     median: Rounded[float | None] = None
     levels: Exact[dict[str, int]] = {}
     distance: Rounded[float | None] = None  # the largest gap from development's shares, cumulative for a number
@@ -81,6 +103,7 @@ class Month(Watched):
     period: Shown[str]  # such as 2025-10
     completeness: Annotated[Shown[Completeness | None], Reworked("month")]  # None only where a pack hides it
     left_out: Withheld[int | None] = None  # rows of this month that are not in `n`
+    left_out_by_reason: Withheld[dict[str, int]] = {}
     # A CUSUM rests on the last few days before its peak, and so can tell of one patient.
     charts: Withheld[dict[str, ChartPoint]] = {}  # by the code of its alarm
     columns: Withheld[dict[str, ColumnMix]] = {}
@@ -102,11 +125,19 @@ class LeftOut(Evidence):
     rows: Count
 
 
+class ImplausibleValues(Evidence):
+    """Of one input, in the monitored rows."""
+
+    rows: Withheld[int] = 0
+    months_with_many: Withheld[tuple[str, ...]] = ()
+
+
 class Monitoring(Evidence):
     run: Shown[str]  # the folder whose model was scored
     outcome: Shown[str]  # its label
     by: Shown[str]  # the date column
     date_format: Shown[str | None] = None  # as it was given
+    is_given: Shown[bool] = False  # if so, the fields named after development describe the run's evaluation cohort
 
     left_out: Part[tuple[LeftOut, ...]]
     overlap_check: Shown[OverlapCheck]
@@ -115,6 +146,10 @@ class Monitoring(Evidence):
     n: Count
     events: Count
     pending: Count
+
+    implausible: Withheld[dict[str, ImplausibleValues]] = {}  # for the inputs that have any
+    often_implausible: Shown[tuple[str, ...]] = ()  # those of them that have many
+    keeps_implausible: Shown[bool] = False  # otherwise such a value is set aside, and filled in as a gap is
 
     periods: Part[tuple[Month, ...]]
     alarms: Annotated[Part[tuple[Alarm, ...]], Reworked("alarms")]
@@ -128,11 +163,17 @@ class Monitoring(Evidence):
     development: Part[Watched]
     development_groups: Withheld[dict[str, dict[str, Measures]]] = {}
     columns_before: Withheld[dict[str, ColumnMix]] = {}  # in the run's extract
-    columns: Withheld[dict[str, ColumnMix]] = {}  # in the later one
+    columns: Withheld[dict[str, ColumnMix]] = {}  # the model's inputs, in the later one
+    eligibility_columns: Withheld[dict[str, ColumnMix]] = {}  # likewise, of the columns named next
+    only_for_eligibility: Shown[tuple[str, ...]] = ()  # watched columns that are no input of the model
 
     # What the limits allow for.
     model_error: Withheld[float | None] = None  # the standard error of the log of the model's mean risk
     dispersion: Withheld[float | None] = None  # how many times repeated patients and censoring raise the variance
+
+    @property
+    def run_words(self) -> RunWords:
+        return run_words(self.is_given)
 
     @property
     def alarms_by_cause(self) -> list[list[Alarm]]:
@@ -148,4 +189,20 @@ class Monitoring(Evidence):
 
     @property
     def empty_months(self) -> list[str]:
-        return [month.period for month in self.periods if month.completeness is Completeness.EMPTY]
+        """Those that have no row. A pack cannot tell them from those whose rows were all left out, and gives both."""
+        return [
+            month.period for month in self.periods if month.completeness is Completeness.EMPTY and not month.left_out
+        ]
+
+    @property
+    def left_out_months(self) -> list[Month]:
+        """Those that have rows, of which none was monitored."""
+        return [month for month in self.periods if month.completeness is Completeness.EMPTY and month.left_out]
+
+    @property
+    def reasons_in_left_out_months(self) -> dict[str, int]:
+        """The rows under each, the commonest first."""
+        rows: Counter[str] = Counter()
+        for month in self.left_out_months:
+            rows.update(month.left_out_by_reason)
+        return dict(rows.most_common())

@@ -13,11 +13,13 @@ from cvaudit.cohort import groups
 from cvaudit.cohort.cohort import Cohort
 from cvaudit.errors import CvauditError
 from cvaudit.evidence.headcounts import Headcounts, Repeats
-from cvaudit.evidence.monitoring import LeftOut, Monitoring, Watched
+from cvaudit.evidence.monitoring import LeftOut, Monitoring, Watched, run_words
 from cvaudit.evidence.results import Results
 from cvaudit.evidence.saved_model import SavedModel
 from cvaudit.extract.sources import Source
 from cvaudit.monitoring import development
+from cvaudit.monitoring.eligibility import watched_for_eligibility
+from cvaudit.monitoring.implausible import implausible_values, often_implausible
 from cvaudit.monitoring.months import Calendar
 from cvaudit.monitoring.patients import Patients, Sieve, later_rows, scored_patients, with_unreachable_values_flagged
 from cvaudit.monitoring.watch import Groups, LaterRows, Watch
@@ -92,30 +94,42 @@ def _monitoring(
     dates = cohort.values[by].to_numpy().astype("datetime64[D]")
     seen = seen_in_development(cohort, earlier, request.run)
     sieve = Sieve(len(cohort))
-    is_later = later_rows(sieve, dates, seen.rows)
-    flagged = with_unreachable_values_flagged(cohort, unreachable(saved, cohort.values))
-    patients = scored_patients(sieve, flagged, dates, request.run.study.primary.eligibility, saved)
+    is_given = not run.develops
+    is_later = later_rows(sieve, dates, seen.rows, run_words(is_given))
+    beyond_reach = unreachable(saved, cohort.values)
+    flagged = with_unreachable_values_flagged(cohort, beyond_reach)
+    eligibility = request.run.study.primary.eligibility
+    patients = scored_patients(sieve, flagged, dates, eligibility, saved)
     _require_patients(sieve, dates[is_later], by)
     _list_left_out(attempt, sieve)
 
     inputs = [spec.name for spec in saved.raw_inputs if spec.name in run.gate.columns]
-    later = LaterRows(cohort.where(is_later), dates[is_later])
+    unreachable_later = {name: rows[is_later] for name, rows in beyond_reach.items()}
+    later = LaterRows(cohort.where(is_later), dates[is_later], sieve.dates_left_out(dates), unreachable_later)
+    for_eligibility = watched_for_eligibility(eligibility, later.cohort, later.dates, by)
+    only_for_eligibility = [name for name in for_eligibility if name in run.gate.columns and name not in inputs]
     model_error = development.model_error(run)
-    watch = Watch(patients, later, run.gate, inputs, model_error)
+    watch = Watch(patients, later, run.gate, inputs + only_for_eligibility, model_error)
     by_column = _groups(request.run, saved, patients, earlier)
     measured = watch.measured_rows()
     every_later_row = np.arange(len(later.cohort))
+    months = dict(zip(watch.calendar.names, watch.months, strict=True))
+    implausible = implausible_values(patients.implausible, months)
     return Monitoring(
         run=str(request.run.entry.folder),
         outcome=saved.outcome,
         by=by,
         date_format=request.date_format,
+        is_given=is_given,
         left_out=tuple(LeftOut(reason=reason, rows=int(rows.sum())) for reason, rows in sieve.left_out.items()),
         overlap_check=seen.check,
         reused_ids=seen.reused_ids,
         n=len(patients.cohort),
         events=int(watch.measurer.had_event.sum()),
         pending=int(watch.outcomes.is_pending.sum()),
+        implausible=implausible,
+        often_implausible=often_implausible(patients.implausible, implausible),
+        keeps_implausible=saved.implausible == "keep",
         periods=watch.periods(by_column),
         alarms=watch.alarms(by_column, development.for_alarms(run)),
         overall=Watched(**watch.measurer.fields(measured, is_open=not len(measured))),
@@ -124,8 +138,10 @@ def _monitoring(
         development_label=run.set_label(development.reference_set(run)),
         development=development.reference(run),
         development_groups=development.own_scores(run).subgroups,
-        columns_before={each.name: each.mix_before for each in watch.inputs},
-        columns={each.name: each.mix(every_later_row) for each in watch.inputs},
+        columns_before={name: column.mix_before for name, column in watch.columns.items()},
+        columns={name: watch.columns[name].mix(every_later_row) for name in inputs},
+        eligibility_columns={name: watch.columns[name].mix(every_later_row) for name in only_for_eligibility},
+        only_for_eligibility=tuple(only_for_eligibility),
         model_error=model_error,
         dispersion=watch.dispersion,
     )

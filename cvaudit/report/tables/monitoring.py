@@ -1,21 +1,20 @@
 """The tables of a monitoring report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from cvaudit.evidence.monitoring import Completeness, Monitoring
+from cvaudit.evidence.monitoring import ColumnMix, Completeness, Monitoring, Month
 from cvaudit.evidence.results import Results
 from cvaudit.outcomes.kinds import studied_outcome
 from cvaudit.quantities.catalogue import Branch
+from cvaudit.quantities.quantity import Quantity
 from cvaudit.report.table import Cell, Row, Table, band, row
-from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of, why_absent
+from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of
 from cvaudit.report.worded_conditions import with_conditions_in_words
 
 _MEASURES = ("oe", "calibration_slope", "auc")
 _MOST_LEVELS = 6  # of one input, in the table of case mix
-_AT_FIRST = "“At first” gives the run's own observed ÷ expected and AUC, not corrected for optimism."
 
 _REMARKS = {
-    Completeness.EMPTY: "no patients",
     Completeness.OPEN: "not yet measured",
     Completeness.PROVISIONAL: "provisional",
 }
@@ -23,9 +22,9 @@ _REMARKS = {
 
 def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     alarmed = {alarm.period for alarm in monitoring.alarms}
-    rows = [row("Development", *_cells(results, at.under("development")))]
+    rows = [row(monitoring.run_words.heading, *_cells(results, at.under("development")))]
     for index, month in enumerate(monitoring.periods):
-        remark = _REMARKS.get(month.completeness, "") if month.completeness else ""
+        remark = _remark(month)
         name = Cell(month.period, remark)
         if month.period in alarmed:
             name = Cell(month.period, f"alarm, {remark}" if remark else "alarm", mark="bad")
@@ -39,8 +38,9 @@ def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     notes = note(
         f"The first row is the run's own result ({monitoring.development_label}).",
         "The last holds the known outcomes of every month that was measured.",
+        _lacking(monitoring),
         INTERVALS_BENEATH,
-        why_absent(estimates),
+        _why_absent(estimates),
     )
     return Table("months", "The model month by month", _header(results, "Month"), rows, notes)
 
@@ -61,22 +61,33 @@ def groups(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     header = _header(results, "Group", with_pending=False)
     if monitoring.development_groups:
         header = row(*header.cells, "At first")
-    notes = note(INTERVALS_BENEATH, _AT_FIRST if monitoring.development_groups else "", why_absent(estimates))
+    notes = note(
+        _lacking(monitoring),
+        INTERVALS_BENEATH,
+        _at_first(monitoring),
+        _why_absent(estimates),
+    )
     return Table("groups", "The model by group, in the months that were measured", header, rows, notes)
 
 
 def case_mix(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     rows = []
     for name, mix in monitoring.columns.items():
-        before = at.under("columns_before", name)
-        now = at.under("columns", name)
-        typical = [_typical(before, monitoring.columns_before[name].levels), _typical(now, mix.levels)]
-        missing = [before["missing_share"].text, now["missing_share"].text]
-        rows.append(row(results.gate.columns[name].label, *typical, now["distance"].text, *missing))
-    header = row("Input", "Development", "Later", "Shift, in points", "Missing in development", "Missing later")
-    notes = (
+        rows.append(_mix_row(results, monitoring, name, mix, at, "columns"))
+    if monitoring.eligibility_columns:
+        rows.append(band("Read only to judge eligibility"))
+    for name, mix in monitoring.eligibility_columns.items():
+        rows.append(_mix_row(results, monitoring, name, mix, at, "eligibility_columns"))
+    words = monitoring.run_words
+    header = row("Column", words.heading, "Later", "Shift, in points", f"Missing in {words.name}", "Missing later")
+    if _has_implausible(monitoring):
+        header = row(*header.cells, "Implausible later")
+    notes = note(
         "A number is given by its median, and a category by its shares. The shift is the largest gap between the two "
-        "extracts' shares, cumulative for a number. Both extracts are described before eligibility is applied."
+        "extracts' shares, cumulative for a number. Both extracts are described before eligibility is applied.",
+        f"The later one is described without any patients of {words.data} or rows that have no usable date. "
+        "Leaving out patients who came back can itself shift the case mix.",
+        "An implausible value is not counted as missing here." if _has_implausible(monitoring) else "",
     )
     return Table("case-mix", "The model's inputs, then and now", header, rows, notes)
 
@@ -86,6 +97,54 @@ def left_out(results: Results, monitoring: Monitoring, at: Branch) -> Table:
     for index, step in enumerate(monitoring.left_out):
         rows.append(row(with_conditions_in_words(results, step.reason), at["left_out", index, "rows"].text))
     return Table("left-out", "Rows that were left out, each under its first reason", row("Reason", "Rows"), rows)
+
+
+def _remark(month: Month) -> str:
+    if month.completeness is not Completeness.EMPTY:
+        return _REMARKS.get(month.completeness, "") if month.completeness else ""
+    if month.left_out is None:  # a pack does not say whether the month had rows
+        return "none monitored"
+    return "all left out" if month.left_out else "no patients"
+
+
+def _mix_row(results: Results, monitoring: Monitoring, name: str, mix: ColumnMix, at: Branch, key: str) -> Row:
+    """`key` is the field of `monitoring` that holds `mix`."""
+    before = at.under("columns_before", name)
+    now = at.under(key, name)
+    typical = [_typical(before, monitoring.columns_before[name].levels), _typical(now, mix.levels)]
+    missing = [before["missing_share"].text, now["missing_share"].text]
+    implausible = [now["implausible_share"].text] if _has_implausible(monitoring) else []
+    return row(results.gate.columns[name].label, *typical, now["distance"].text, *missing, *implausible)
+
+
+def _has_implausible(monitoring: Monitoring) -> bool:
+    columns = monitoring.columns | monitoring.eligibility_columns
+    return any(mix.implausible for mix in columns.values())
+
+
+def _why_absent(estimates: Iterable[Quantity | None]) -> str:
+    """A reason may hold its own commas and "or", so each gets a clause to itself."""
+    clauses = []
+    for estimate in estimates:
+        if estimate and estimate.value is None and estimate.reason and not estimate.is_withheld:
+            clauses.append(f"where {estimate.reason.rstrip('.')}")
+    if not clauses:
+        return ""
+    return f"Not estimable {'; and '.join(dict.fromkeys(clauses))}."
+
+
+def _at_first(monitoring: Monitoring) -> str:
+    if not monitoring.development_groups:
+        return ""
+    if monitoring.is_given:
+        return "“At first” gives the observed ÷ expected and AUC of the evaluation cohort."
+    return "“At first” gives the run's own observed ÷ expected and AUC, not corrected for optimism."
+
+
+def _lacking(monitoring: Monitoring) -> str:
+    if not monitoring.implausible or monitoring.keeps_implausible:
+        return ""
+    return "“Lack an input” includes the rows in which an implausible value was set aside."
 
 
 def _header(results: Results, first: str, with_pending: bool = True) -> Row:
