@@ -57,14 +57,15 @@ def performance_figure(monitoring: Monitoring, at: Branch) -> Figure | None:
     ratios = _monthly(monitoring, at, "oe")
     if not _has_values(ratios):
         return None
+    earlier = monitoring.run_words.heading
 
     def draw(canvas: Canvas) -> None:
         calibration, discrimination = marks.panels(canvas, 2, across=2)
-        _with_intervals(calibration, ratios, at["development", "oe"])
+        _with_intervals(calibration, ratios, at["development", "oe"], earlier)
         _mark_alarms(calibration, monitoring, _heights(ratios), list(_CHART_TITLES))
         calibration.set(title="Calibration", ylabel="Observed ÷ expected")
         _ratio_axis(calibration)
-        _with_intervals(discrimination, _monthly(monitoring, at, "auc"), at["development", "auc"])
+        _with_intervals(discrimination, _monthly(monitoring, at, "auc"), at["development", "auc"], earlier)
         discrimination.set(title="Discrimination", ylabel="AUC", ylim=(min(CHANCE, discrimination.get_ylim()[0]), 1))
         for axes in (calibration, discrimination):
             _month_axis(axes, monitoring)
@@ -92,7 +93,7 @@ def case_mix_figure(monitoring: Monitoring, at: Branch, gate: Gate) -> Figure | 
             style = {"marker": ".", "clip_on": False, **line_style(index)}
             shifts.plot(_percentages(distances[name]), label=gate.columns[name].label, **style)
             gaps.plot(_percentages(missing), **style)
-        shifts.set(title="Shift from development", ylabel="Percentage points", ylim=(0, None))
+        shifts.set(title=f"Shift from {monitoring.run_words.name}", ylabel="Percentage points", ylim=(0, None))
         gaps.set(title="Missing values", ylabel="% of rows", ylim=(0, max(1, gaps.get_ylim()[1])))
         marks.legend_below(canvas, LEGEND_COLUMNS)
         for axes in (shifts, gaps):
@@ -100,7 +101,7 @@ def case_mix_figure(monitoring: Monitoring, at: Branch, gate: Gate) -> Figure | 
 
     which = "the inputs that moved most" if len(most_moved) < len(distances) else "each input"
     caption = f"Case mix and missing values by month, for {which}. A month with few patients shifts far by chance."
-    description = "Each input's shift from development, and its share missing, in each month."
+    description = f"Each input's shift from {monitoring.run_words.name}, and its share missing, in each month."
     return Figure(id="case-mix", caption=caption, description=description, height=PANEL_HEIGHT + 0.2, draw=draw)
 
 
@@ -151,13 +152,14 @@ def _percentages(values: Sequence[Quantity | None]) -> list[float]:
     return [marks.on_percent_axis(value) if value else nan for value in values]
 
 
-def _with_intervals(axes: Axes, values: Sequence[Quantity | None], before: Quantity) -> None:
+def _with_intervals(axes: Axes, values: Sequence[Quantity | None], before: Quantity, label: str) -> None:
+    """`before` is the run's own value, and `label` is what it is called."""
     for month, value in enumerate(values):
         if value and value.low is not None and value.high is not None:
             axes.vlines(month, value.low, value.high, color=BLUE, linewidth=1)
     axes.plot(_heights(values), "o", color=BLUE, label="Month")
     if before.value is not None:
-        axes.axhline(before.value, label="Development", **GUIDE)
+        axes.axhline(before.value, label=label, **GUIDE)
 
 
 def _mark_alarms(axes: Axes, monitoring: Monitoring, heights: Sequence[float], codes: Sequence[AlarmCode]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from cvaudit.evidence.words import listed
 from cvaudit.quantities.catalogue import Branch
 from cvaudit.quantities.quantity import Quantity
 from cvaudit.report.table import ABSENT as ABSENT
@@ -31,14 +30,14 @@ def text_of(quantity: Quantity | None) -> str:
 
 
 def why_absent(quantities: Iterable[Quantity | None]) -> str:
-    """A footnote on why any of these estimates is absent."""
-    reasons = []
+    """A footnote on why any of these estimates is absent. A reason may hold its own "or", so each gets a clause."""
+    clauses = []
     for quantity in quantities:
         if quantity and quantity.value is None and quantity.reason and not quantity.is_withheld:
-            reasons.append(quantity.reason.rstrip("."))
-    if not reasons:
+            clauses.append(f"where {quantity.reason.rstrip('.')}")
+    if not clauses:
         return ""
-    return f"Not estimable where {listed(dict.fromkeys(reasons), 'or')}."
+    return f"Not estimable {'; and '.join(dict.fromkeys(clauses))}."
 
 
 def note(*sentences: str) -> str:

@@ -1,14 +1,13 @@
 """The tables of a monitoring report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from cvaudit.evidence.monitoring import ColumnMix, Completeness, Monitoring, Month
 from cvaudit.evidence.results import Results
 from cvaudit.outcomes.kinds import studied_outcome
 from cvaudit.quantities.catalogue import Branch
-from cvaudit.quantities.quantity import Quantity
 from cvaudit.report.table import Cell, Row, Table, band, row
-from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of
+from cvaudit.report.tables.cells import ABSENT, INTERVALS_BENEATH, note, stacked, text_of, why_absent
 from cvaudit.report.worded_conditions import with_conditions_in_words
 
 _MEASURES = ("oe", "calibration_slope", "auc")
@@ -40,7 +39,7 @@ def months(results: Results, monitoring: Monitoring, at: Branch) -> Table:
         "The last holds the known outcomes of every month that was measured.",
         _lacking(monitoring),
         INTERVALS_BENEATH,
-        _why_absent(estimates),
+        why_absent(estimates),
     )
     return Table("months", "The model month by month", _header(results, "Month"), rows, notes)
 
@@ -65,7 +64,7 @@ def groups(results: Results, monitoring: Monitoring, at: Branch) -> Table:
         _lacking(monitoring),
         INTERVALS_BENEATH,
         _at_first(monitoring),
-        _why_absent(estimates),
+        why_absent(estimates),
     )
     return Table("groups", "The model by group, in the months that were measured", header, rows, notes)
 
@@ -120,17 +119,6 @@ def _mix_row(results: Results, monitoring: Monitoring, name: str, mix: ColumnMix
 def _has_implausible(monitoring: Monitoring) -> bool:
     columns = monitoring.columns | monitoring.eligibility_columns
     return any(mix.implausible for mix in columns.values())
-
-
-def _why_absent(estimates: Iterable[Quantity | None]) -> str:
-    """A reason may hold its own commas and "or", so each gets a clause to itself."""
-    clauses = []
-    for estimate in estimates:
-        if estimate and estimate.value is None and estimate.reason and not estimate.is_withheld:
-            clauses.append(f"where {estimate.reason.rstrip('.')}")
-    if not clauses:
-        return ""
-    return f"Not estimable {'; and '.join(dict.fromkeys(clauses))}."
 
 
 def _at_first(monitoring: Monitoring) -> str:
