@@ -175,7 +175,7 @@ def _columns_needed_to_stay(results: Results, gate: Gate, cohorts: list[str]) ->
     if results.flow and MAIN in cohorts:
         steps += results.flow.exclusions
     predictors = [use.name for use in results.model.predictors] if results.model else []
-    needed = set()
+    needed: set[str] = set()
     for step in steps:
         if step.removed and step.kind == "eligibility":
             needed.update(step.gaps_in)
