@@ -23,6 +23,7 @@ from cvaudit.model.scoring import RiskModel
 from cvaudit.model.summary.model import summarise
 from cvaudit.model.validation_imputation import imputed_risks
 from cvaudit.pipeline.analysed_cohorts import UsedColumns, as_analysed
+from cvaudit.pipeline.beyond_population import notes_on_population
 from cvaudit.pipeline.population import population_of
 from cvaudit.pipeline.rows_by_risk import rows_by_risk
 from cvaudit.study.recipe import Recipe
@@ -124,6 +125,9 @@ def fit_and_score(
                 found = performance(scored[name], study.plan.thresholds, subgroups, unscored)
                 results[name] = found.model_copy(update={"gaps": gaps})
             advance(1)
+    if ready_made and ready_made.saved and ready_made.saved.population:
+        beyond = notes_on_population(ready_made.saved.population, development.schema, list(cohorts.values()))
+        model = replace(model, notes=(*model.notes, *beyond))
     implausible = {name: int(rows.sum()) for name, rows in selected.development.cohort.implausible.items()}
     return FittedAnalysis(recipe, selection, implausible, model, own_set, cohorts, scored, results)
 

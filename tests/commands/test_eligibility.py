@@ -22,16 +22,16 @@ ELIGIBILITY = [
     "score is not missing",
 ]
 MARKUP = "<b>Site</b> & </script>"
+SITE = {"type": "category", "label": MARKUP, "levels": ["North", "South", "East", "West"]}
 ELIGIBLE = {"age": 60, "smoker": 0, "site": "North", "days": 3, "admitted": "2021-06-01", "score": 0.1}
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("eligibility")
-    site = {"type": "category", "label": MARKUP, "levels": ["North", "South", "East", "West"]}
     study = write_study(
         folder,
-        columns={"site": site},
+        columns={"site": SITE},
         predictors={"age": {}, "smoker": {}},
         derived={"weeks": "days / 7"},
         eligibility=ELIGIBILITY,
@@ -142,6 +142,32 @@ def test_a_model_file_keeps_its_own_in_another_study(run, tmp_path):
     other = cvaudit.run(study, out=tmp_path / "audit", **QUICK)
     assert other.results.model.sha256 == run.results.model.sha256
     assert stated(other.folder) == [*stated(run.folder), "“Sex” is Male"]
+
+
+def notes_of_another_study(run, folder, **settings):
+    model = {"kind": "given", "file": str(run.folder / "model.json")}
+    study = write_study(folder, predictors=None, model=model, **settings)
+    return cvaudit.run(study, out=folder / "audit", **QUICK).results.model.notes
+
+
+def test_a_study_says_which_of_a_model_files_conditions_its_rows_break(run, tmp_path):
+    broken, unchecked = notes_of_another_study(run, tmp_path, eligibility=["age >= 40"])
+    assert "“Admission” is on or after 2021-01-15" in broken and broken.endswith("also evaluates it on others.")
+    assert "“weeks” is below 4" in unchecked  # this study has no such column
+    assert "“Age”" not in broken + unchecked
+    (report,) = tmp_path.glob("audit/*/report.html")
+    assert broken in " ".join(html.parse(report).getroot().text_content().split())
+
+
+def test_a_study_of_the_same_people_has_no_such_note(run, tmp_path):
+    same = {"columns": {"site": SITE}, "derived": {"weeks": "days / 7"}, "eligibility": ELIGIBILITY}
+    assert notes_of_another_study(run, tmp_path, **same) == ()
+
+
+def test_a_column_of_the_same_name_and_another_formula_is_no_evidence(run, tmp_path):
+    other = {"columns": {"site": SITE}, "derived": {"weeks": "days / 70"}, "eligibility": ELIGIBILITY}
+    (note,) = notes_of_another_study(run, tmp_path, **other)
+    assert "“weeks” is below 4" in note and note.endswith("do not show that of every row.")
 
 
 def test_a_cohort_files_conditions_are_carried_too(tmp_path):
