@@ -101,12 +101,22 @@ def _analysis(results: Results, title: str, analysis: SensitivityResult, name: s
     return row(label, *_scores(at.under("performance", own), headline), stacked(difference))
 
 
+def _own_notes(results: Results, analysis: SensitivityResult) -> str:
+    """Where it departs from its plan, as when a spline had to be linear. The Methods have the primary model's notes."""
+    model = analysis.model
+    if model is None or model.fills_are_borrowed:
+        return ""  # a published equation's notes are about files that only the primary model has
+    already_said = results.model.notes if results.model else ()
+    notes = [note for note in model.notes if note not in already_said]
+    return with_conditions_in_words(results, " ".join(notes))
+
+
 def plans(results: Results, field: str) -> Table:
     """Of the sensitivity analyses or the comparators, by their field in the results."""
     rows = []
     for title, analysis in getattr(results, field).items():
         at = catalogue_of(results).under(field, title)
-        failure = f"Failed: {analysis.failure}" if analysis.failure else ""
+        remarks = f"Failed: {analysis.failure}" if analysis.failure else _own_notes(results, analysis)
         fitted_on = ABSENT
         if OwnSet.APPARENT in analysis.performance:
             fitted = at.under("performance", OwnSet.APPARENT)
@@ -116,6 +126,6 @@ def plans(results: Results, field: str) -> Table:
             replicates = f"{at['bootstrap', 'used']}/{at['bootstrap', 'tried']}"
         parameters = text_of(at.get("model", "parameters"))
         changes = with_conditions_in_words(results, analysis.changes)
-        rows.append(row(title, Cell(changes, failure), parameters, fitted_on, replicates))
+        rows.append(row(title, Cell(changes, remarks), parameters, fitted_on, replicates))
     header = row("Analysis", "Change from the primary analysis", "Parameters", "Fitted on (events)", "Replicates used")
     return Table(f"{field}-plans", _PLANS_CAPTIONS[field], header, rows)
