@@ -158,6 +158,7 @@ def test_a_given_model_is_compared_with_its_evaluation_cohort(run, tmp_path):
     for text in (text_of(audit.folder), pack_text(audit, tmp_path)):
         assert "In the evaluation cohort there were" in text and "worse than in the evaluation cohort" in text
         assert "Patients of the evaluation cohort were looked for" in text
+        assert "Data of the model's run" in text
         assert "The patients on whom the model was developed could not be looked for" in text
         assert "in development" not in text.lower() and "development data" not in text
 

@@ -5,6 +5,9 @@ from cvaudit.report.table import Cell, Table, row
 
 MAX_CHANGES = 40  # about a page
 
+# A monitoring records its run's extract as "development", even where that run only evaluated a given model.
+_ROLE_NAMES = {"development": "Data of the model's run"}
+
 
 def inputs(results: Results) -> Table:
     rows = [row(_role(file.role), Cell(file.name, file.sha256)) for file in results.provenance.inputs]
@@ -15,7 +18,8 @@ def inputs(results: Results) -> Table:
 def _role(role: str) -> str:
     """A cohort's extract has the role "data:NAME", and the name keeps its capitals."""
     kind, _, name = role.partition(":")
-    return f"{kind.capitalize()} ({name})" if name else kind.capitalize()
+    label = _ROLE_NAMES.get(kind, kind.capitalize())
+    return f"{label} ({name})" if name else label
 
 
 def plan_changes(results: Results) -> Table:
