@@ -56,6 +56,8 @@ def _is_plainly_open(scores: Month, context: Context) -> bool:
 
 def alarms(monitoring: Monitoring, context: Context) -> Fields:
     """An alarm in a month of a few patients says what became of them, so it loses its month, and its place in time."""
+    # An alarm about a column in a month with nobody monitored rests on rows that were left out, which may be few.
+    empty_months = {each.period for each in monitoring.periods if not each.n}
     hidden_months = set()
     for index, each in enumerate(monitoring.periods):
         if context.under("periods", index).hides("n", "events"):
@@ -63,8 +65,9 @@ def alarms(monitoring: Monitoring, context: Context) -> Fields:
     dated = []
     undated = []
     for cause in monitoring.alarms_by_cause:
-        dated += [each for each in cause if each.period not in hidden_months]
-        if any(each.period in hidden_months for each in cause):
+        untold = hidden_months | empty_months if cause[0].column else hidden_months
+        dated += [each for each in cause if each.period not in untold]
+        if any(each.period in untold for each in cause):
             undated.append(cause[0].model_copy(update={"period": None}))
     dated.sort(key=lambda each: str(each.period))
     undated.sort(key=lambda each: each.summary)

@@ -88,6 +88,7 @@ def test_a_stopped_feed_of_eligibility_sounds_and_its_months_are_not_called_empt
     shown = pack_text(audit, tmp_path)
     assert "No patient was monitored in 2025-02 and 2025-04." in shown
     assert "no patients" not in shown and "hb, which eligibility reads" in shown
+    assert "In 2025-04" in text and "In 2025-04" not in shown  # the alarm rests on rows that the pack does not count
 
 
 def test_a_new_unit_in_a_column_of_eligibility_sounds(run, undrawn):

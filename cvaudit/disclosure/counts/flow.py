@@ -21,6 +21,7 @@ from cvaudit.evidence.results import Results
 from cvaudit.quantities.quantity import Path
 
 _FAULTS = ("implausible", "unreadable", "censored")  # no cell has two of these, or one of them and a gap
+_WORDS_OF_GAPS = ("Could not be judged", "is not missing")  # in a step's reason; version 1 has no `gaps_in`
 
 
 def add_flow(table: CountTable, results: Results, lines: dict[str, Lines]) -> None:
@@ -120,6 +121,7 @@ def _add_exclusions(table: CountTable, at: Path, steps: Iterable[Exclusion]) -> 
 
 def _tie_exclusions(table: CountTable, at: Path, steps: Iterable[Exclusion], gate_at: Path, gate: Gate) -> None:
     """Rows that were left out for a gap or a fault may be the very rows that the gate counted."""
+    earlier: list[Cell] = []
     for index, step in enumerate(steps):
         removed = table.places[*at, "exclusions", index, "removed"]
         if step.kind == "no-outcome":
@@ -128,6 +130,33 @@ def _tie_exclusions(table: CountTable, at: Path, steps: Iterable[Exclusion], gat
             if name in step.reason or step.kind == "incomplete":
                 for key in ("missing", *_FAULTS):
                     table.tie_if_equal(removed, table.places[*gate_at, "columns", name, key])
+        if not removed.size:
+            continue
+        gaps = [_unusable(table, (*gate_at, "columns", name)) for name in _left_out_for_gaps_in(step, gate)]
+        _tie_to_gaps(table, removed, gaps, earlier)
+        earlier.append(removed)
+
+
+def _left_out_for_gaps_in(step: Exclusion, gate: Gate) -> list[str]:
+    is_for_gaps = step.kind == "eligibility" and any(words in step.reason for words in _WORDS_OF_GAPS)
+    return [name for name in gate.columns if name in step.gaps_in or (is_for_gaps and name in step.reason)]
+
+
+def _unusable(table: CountTable, column_at: Path) -> Cell:
+    """The rows in which a column has no value that a condition could judge."""
+    causes = [table.places[*column_at, cause] for cause in ("missing", "unreadable")]
+    return table.union([cell for cell in causes if cell.size] or causes[:1])
+
+
+def _tie_to_gaps(table: CountTable, removed: Cell, gaps: list[Cell], earlier: list[Cell]) -> None:
+    """A column's gaps, less the rows that a step left out for them, are among the rows of `earlier` steps."""
+    gaps = [cell for cell in gaps if cell.size]
+    if len(gaps) > 1:
+        gaps.append(table.union(gaps))
+    for cell in gaps:
+        already_gone = table.compare(removed, cell)
+        if already_gone and earlier and cell.size > removed.size:
+            table.compare(table.union(earlier), already_gone)
 
 
 def _add_extract(
