@@ -9,7 +9,7 @@ import numpy as np
 from cvaudit.arrays import Floats
 from cvaudit.cohort.cohort import Cohort
 from cvaudit.errors import CvauditError, suggestion
-from cvaudit.evidence.formula import written_out
+from cvaudit.evidence.formula import Formula, written_out
 from cvaudit.evidence.outcome_kinds import OutcomeKind
 from cvaudit.evidence.saved_model import Factor, ModelInput, SavedModel
 from cvaudit.model.development import ReadyModel, save
@@ -120,14 +120,20 @@ def with_its_derived_columns(schema: Schema, inputs: Iterable[ModelInput]) -> Sc
     return schema.with_derived(derived)
 
 
-def _respelt_formula(spec: ModelInput, schema: Schema, place: str) -> ModelInput:
+def respelt_steps(formula: Formula, schema: Schema) -> Formula:
+    """With this schema's spellings of the names and levels."""
     steps = []
-    for step in spec.formula:
+    for step in formula:
         name = schema.find(step.column) if step.column else None
         if name and step.level:
             step = step.model_copy(update={"level": schema.columns[name].level_of(step.level) or step.level})
         steps.append(step.model_copy(update={"column": name}))
-    formula = written_out(tuple(steps), {name: derived.formula for name, derived in schema.derived.items()})
+    return tuple(steps)
+
+
+def _respelt_formula(spec: ModelInput, schema: Schema, place: str) -> ModelInput:
+    steps = respelt_steps(spec.formula, schema)
+    formula = written_out(steps, {name: derived.formula for name, derived in schema.derived.items()})
 
     taken = schema.find(spec.name)
     is_the_same = taken == spec.name and taken in schema.derived and schema.derived[taken].formula == formula

@@ -151,10 +151,10 @@ def notes_of_another_study(run, folder, **settings):
 
 
 def test_a_study_says_which_of_a_model_files_conditions_its_rows_break(run, tmp_path):
-    broken, unchecked = notes_of_another_study(run, tmp_path, eligibility=["age >= 40"])
+    (broken,) = notes_of_another_study(run, tmp_path, eligibility=["age >= 40"])
     assert "“Admission” is on or after 2021-01-15" in broken and broken.endswith("also evaluates it on others.")
-    assert "“weeks” is below 4" in unchecked  # this study has no such column
-    assert "“Age”" not in broken + unchecked
+    assert "“weeks” is below 4" in broken  # worked out from the days, though this study does not derive it
+    assert "“Age”" not in broken
     (report,) = tmp_path.glob("audit/*/report.html")
     assert broken in " ".join(html.parse(report).getroot().text_content().split())
 
@@ -164,10 +164,17 @@ def test_a_study_of_the_same_people_has_no_such_note(run, tmp_path):
     assert notes_of_another_study(run, tmp_path, **same) == ()
 
 
-def test_a_column_of_the_same_name_and_another_formula_is_no_evidence(run, tmp_path):
+def test_the_model_files_own_formula_counts_and_not_one_of_the_same_name(run, tmp_path):
     other = {"columns": {"site": SITE}, "derived": {"weeks": "days / 70"}, "eligibility": ELIGIBILITY}
     (note,) = notes_of_another_study(run, tmp_path, **other)
-    assert "“weeks” is below 4" in note and note.endswith("do not show that of every row.")
+    assert "“weeks” is below 4" in note and note.endswith("also evaluates it on others.")
+
+
+@pytest.mark.parametrize("days", [{"type": "integer", "unit": "hours"}, {"type": "integer"}])
+def test_a_condition_is_not_taken_as_met_in_another_unit_or_none(run, tmp_path, days):
+    other = {"columns": {"site": SITE, "days": days}, "derived": {"weeks": "days / 7"}, "eligibility": ELIGIBILITY}
+    (note,) = notes_of_another_study(run, tmp_path, **other)
+    assert "“weeks” is below 4" in note and "could not be checked" in note
 
 
 def test_a_cohort_files_conditions_are_carried_too(tmp_path):
