@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 
@@ -114,6 +115,10 @@ def test_a_dead_local_process_is_explained(eager, tmp_path):
         list(eager.map(partial(die_once, tmp_path / "died"), range(30)))
 
 
+def event_loops():
+    return {thread for thread in threading.enumerate() if thread.name == "IO loop"}
+
+
 def test_a_cluster_over_tls(tmp_path):
     distributed = pytest.importorskip("distributed")
     import dask
@@ -126,8 +131,10 @@ def test_a_cluster_over_tls(tmp_path):
     settings = {"ca-file": certificate, "client.cert": certificate, "client.key": key}
     with distributed.LocalCluster(n_workers=1, protocol="tls://", **options) as running:
         secure = Workers(scheduler=running.scheduler_address)
+        before = event_loops()
         with pytest.raises(CvauditError, match="TLS settings"):
             list(secure.map(abs, [-1]))
+        assert event_loops() <= before  # a client that is left open can hang the next one
         with dask.config.set({f"distributed.comm.tls.{name}": str(path) for name, path in settings.items()}):
             assert list(secure.map(abs, [-1, -2])) == [1, 2]
 

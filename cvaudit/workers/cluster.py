@@ -76,8 +76,19 @@ def _connect(address: str, place: str) -> Any:
         from distributed import Client
     except ImportError:
         raise CvauditError(place, "Dask is not installed.", "Run: pip install 'cvaudit[dask]'") from None
+
+    class TidyClient(Client):
+        """Dask may leave a failed client open. If it is collected while the next one starts, both hang."""
+
+        def start(self, **settings: Any) -> None:
+            try:
+                super().start(**settings)
+            except BaseException:
+                self.close()
+                raise
+
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return TidyClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError, AssertionError):
         remedy = "Check the address and that the scheduler is running; for tls://, check Dask's TLS settings too."
         raise CvauditError(place, "The Dask scheduler cannot be reached.", remedy) from None
